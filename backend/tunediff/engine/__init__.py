@@ -1,0 +1,1 @@
+"""The analysis library. It is pure: no database, network or clock."""

@@ -1,0 +1,1 @@
+"""Before-and-after statistics for load tests."""

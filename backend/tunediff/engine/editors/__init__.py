@@ -1,0 +1,1 @@
+"""Turn typed fixes into the smallest edits of the files that decide each setting."""

@@ -1,0 +1,1 @@
+"""A typed view of one host, whatever its data was read from."""

@@ -1,0 +1,1 @@
+"""Readers of bundles, command output, config files and load-test results."""

@@ -1,0 +1,1 @@
+"""A rule a file: its explanation, its check and its fix."""
