@@ -1,0 +1,51 @@
+"""The real agent in a lab host."""
+
+import contextlib
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from lab.host import LAB, LabHost
+from lab.processes import LabError, await_ready, running, wait_until
+
+BINARY = LAB.parent / "bin" / "tunediff-agent"
+BUNDLE = "/tmp/bundle.tar.gz"
+
+
+def install(host: LabHost) -> None:
+    if not BINARY.exists():
+        raise LabError(f"{BINARY} is missing. Run `make build`.")
+    shutil.copy(BINARY, host.path("/usr/local/bin"))
+
+
+@contextlib.contextmanager
+def server_link(host: LabHost, port: int) -> Iterator[str]:
+    """Let the host reach one loopback port of this machine, and yield the URL to use in there.
+
+    It goes through a Unix socket, so the machine gets no new interface or route.
+    """
+    socket = host.path("/run/server.sock")
+    socket.unlink(missing_ok=True)
+    # The name is relative because a socket's path may not pass 108 bytes.
+    relay = ["socat", f"UNIX-LISTEN:{socket.name},fork", f"TCP:127.0.0.1:{port}"]
+    with running(["env", f"--chdir={socket.parent}", *relay]) as process:
+        await_ready(process, "the link to the server", socket.exists)
+        listen = f"TCP-LISTEN:{port},bind=127.0.0.1,reuseaddr,fork"
+        host.spawn("socat", listen, "UNIX-CONNECT:/run/server.sock")
+        wait_until(lambda: host.run("ss", "-Hlnt", f"sport = {port}"), "the link to the server")
+        yield f"http://127.0.0.1:{port}"
+
+
+def enroll(host: LabHost, url: str, token: str) -> None:
+    host.run("tunediff-agent", "enroll", "--server", url, "--token", token)
+
+
+def collect(host: LabHost, seconds: int) -> Path:
+    host.path(BUNDLE).unlink(missing_ok=True)
+    host.run("tunediff-agent", "collect", "--duration", f"{seconds}s", "--output", BUNDLE)
+    return host.path(BUNDLE)
+
+
+def upload(host: LabHost) -> None:
+    """Send the bundle that `collect` made last."""
+    host.run("tunediff-agent", "upload", BUNDLE)
