@@ -1,0 +1,41 @@
+#!/bin/bash
+# Installs the system packages that `stack` or `test` needs, or names them where it cannot.
+set -eu
+PATH=$PATH:/usr/sbin:/sbin
+missing=()
+
+# need PACKAGE PROGRAM...: any one of the programs will do.
+need() {
+  local package=$1 program
+  shift
+  for program in "$@"; do
+    command -v "$program" >/dev/null && return
+  done
+  missing+=("$package")
+}
+
+need postgresql /usr/lib/postgresql/*/bin/initdb initdb
+need redis-server redis-server
+if [ "$1" = test ]; then
+  need nginx nginx
+  need wrk wrk
+  need chromium chromium chromium-browser google-chrome
+  need socat socat
+  need iproute2 ss
+  need procps sysctl
+  need patch patch
+  need git git
+fi
+((${#missing[@]})) || exit 0
+
+as_root=()
+[ "$(id -u)" -eq 0 ] || as_root=(sudo --non-interactive)
+if ! command -v apt-get >/dev/null || ! "${as_root[@]}" true 2>/dev/null; then
+  echo "Install these packages, then try again:" >&2
+  echo "  sudo apt-get install ${missing[*]}" >&2
+  exit 2
+fi
+echo "Installing ${missing[*]}" >&2
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
