@@ -1,0 +1,81 @@
+import type { LucideIcon } from "lucide-react";
+import { type ComponentType, createContext, useContext } from "react";
+import type { RouteObject } from "react-router";
+
+interface Ordered {
+  /** Lower comes first. Leave gaps: 10, 20, 30. */
+  order: number;
+}
+
+export interface NavEntry extends Ordered {
+  label: string;
+  to: string;
+  icon: LucideIcon;
+  /** Other path prefixes that belong to this entry. */
+  covers?: string[];
+  /** Shown at the entry's end, such as a count. */
+  Badge?: ComponentType;
+}
+
+export interface SettingsSection extends Ordered {
+  label: string;
+  /** Its address under /settings/. */
+  path: string;
+  adminOnly?: boolean;
+  Component: ComponentType;
+}
+
+export interface HostTab extends Ordered {
+  label: string;
+  /** Its address under /hosts/{id}/. The empty path is the first tab. */
+  path: string;
+  Component: ComponentType<{ hostId: string }>;
+}
+
+export interface FindingActionProps {
+  hostId: string;
+  /** The findings that are ticked. May be empty. */
+  findingIds: string[];
+}
+
+export interface FindingAction extends Ordered {
+  id: string;
+  Component: ComponentType<FindingActionProps>;
+}
+
+/** Everything that features add to the dashboard. */
+export interface Slots {
+  /** Pages inside the shell, for people who are signed in. */
+  routes: RouteObject[];
+  /** Pages that need no session. */
+  publicRoutes: RouteObject[];
+  nav: NavEntry[];
+  settings: SettingsSection[];
+  hostTabs: HostTab[];
+  findingActions: FindingAction[];
+}
+
+/**
+ * The default export of `features/<name>/feature.ts`, which the app finds by itself. That file is
+ * part of the first load, so it imports pages and panels lazily.
+ */
+export type Feature = Partial<Slots>;
+
+export function mergeFeatures(features: Feature[]): Slots {
+  const inOrder = <T extends Ordered>(items: T[]) => items.sort((a, b) => a.order - b.order);
+  return {
+    routes: features.flatMap((feature) => feature.routes ?? []),
+    publicRoutes: features.flatMap((feature) => feature.publicRoutes ?? []),
+    nav: inOrder(features.flatMap((feature) => feature.nav ?? [])),
+    settings: inOrder(features.flatMap((feature) => feature.settings ?? [])),
+    hostTabs: inOrder(features.flatMap((feature) => feature.hostTabs ?? [])),
+    findingActions: inOrder(features.flatMap((feature) => feature.findingActions ?? [])),
+  };
+}
+
+export const SlotsContext = createContext(mergeFeatures([]));
+
+/** Lets one feature show what others add to it, without importing them. */
+export function useSlots(): Slots {
+  return useContext(SlotsContext);
+}
