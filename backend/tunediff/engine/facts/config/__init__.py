@@ -1,0 +1,1 @@
+"""Effective settings: the value that a program really uses, with its file and line."""

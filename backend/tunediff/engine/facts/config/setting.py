@@ -1,0 +1,36 @@
+"""A setting's effective value, and where it comes from."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from tunediff.engine.model.base import Source
+
+Origin = Literal["default", "file", "packaged", "environment", "command-line"]
+Version = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Setting:
+    value: str
+    source: Source | None = None
+    """None for a default."""
+    origin: Origin = "file"
+
+    @classmethod
+    def default(cls, value: str) -> "Setting":
+        return cls(value, None, "default")
+
+    @property
+    def number(self) -> int | None:
+        return whole_number(self.value)
+
+
+def whole_number(text: str | None) -> int | None:
+    return int(text) if text and re.fullmatch(r"-?[0-9]{1,20}", text.strip()) else None
+
+
+def parse_version(text: str | None) -> Version | None:
+    """(1, 22, 1) from "nginx/1.22.1 (Ubuntu)"."""
+    match = re.search(r"[0-9]{1,6}(?:\.[0-9]{1,6})+", text or "")
+    return tuple(int(part) for part in match[0].split(".")) if match else None

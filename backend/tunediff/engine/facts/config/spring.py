@@ -1,0 +1,205 @@
+"""The value that a Spring Boot process uses for a property."""
+
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from tunediff.engine.facts.config.setting import Setting, parse_version
+from tunediff.engine.facts.config.spring_profiles import matches_profiles
+from tunediff.engine.facts.config.spring_sources import (
+    EXTENSIONS,
+    Document,
+    Overrides,
+    Property,
+    is_packaged,
+    profile_of,
+    read_documents,
+    relaxed,
+)
+from tunediff.engine.formats.config.file import ConfigError, Files, printable
+
+PLACEHOLDER = re.compile(r"\$\{(?P<name>[^${}:]*)(?::(?P<default>[^{}]*))?\}")
+_MAX_SUBSTITUTIONS = 50
+_DEFAULTS = {
+    "server.port": "8080",
+    "server.tomcat.accept-count": "100",
+    "server.tomcat.max-connections": "8192",
+    "server.tomcat.threads.max": "200",
+    "server.tomcat.threads.min-spare": "10",
+}
+_NAMES_BEFORE_2_3 = {
+    "server.tomcat.threads.max": "server.tomcat.max-threads",
+    "server.tomcat.threads.min-spare": "server.tomcat.min-spare-threads",
+}
+
+
+class SpringConfig:
+    """Files are parsed on first use, so any lookup can raise ConfigError."""
+
+    def __init__(
+        self,
+        files: Files,
+        paths: Sequence[str],
+        cmdline: Sequence[str] = (),
+        environ: Mapping[str, str] | None = None,
+        version: str | None = None,
+        cwd: str = "/",
+    ) -> None:
+        self.version = parse_version(version)
+        self._files = files
+        self._paths = [path for path in paths if path.endswith(EXTENSIONS)]
+        self._cwd = cwd
+        self._overrides = Overrides(cmdline, environ or {})
+        name = self._overrides.get("spring.config.name")
+        self.base_name = name.value if name else "application"
+
+    def get(self, key: str) -> Setting | None:
+        """`key` is the name in current Spring Boot."""
+        if found := self.winner(key):
+            value = self._resolve(found, self.documents)
+            return Setting(printable(value), found.source, found.origin)
+        if key == "server.tomcat.max-connections" and self._before(2, 2, 3):
+            return Setting.default("10000")
+        return Setting.default(_DEFAULTS[key]) if key in _DEFAULTS else None
+
+    def names(self, key: str) -> tuple[str, ...]:
+        """The names that this version takes for `key`, the best first."""
+        if key not in _NAMES_BEFORE_2_3 or not self._before(2, 5):
+            return (key,)
+        return (_NAMES_BEFORE_2_3[key],) if self._before(2, 3) else (key, _NAMES_BEFORE_2_3[key])
+
+    def winner(self, key: str) -> Property | None:
+        found = (self._find(name, self.documents) for name in self.names(key))
+        return next((candidate for candidate in found if candidate), None)
+
+    @cached_property
+    def profiles(self) -> tuple[str, ...]:
+        """The active profiles. A later one beats an earlier one."""
+        base = [document for document in self._read(()) if not self.is_conditional(document)]
+        pending = self._list("spring.profiles.include", base)
+        pending += self._list("spring.profiles.active", base)
+        pending = pending or self._list("spring.profiles.default", base) or ["default"]
+        profiles: list[str] = []
+        while pending:
+            if (profile := pending.pop(0)) not in profiles:
+                profiles.append(profile)
+                pending[:0] = self._list(f"spring.profiles.group.{profile}", base)
+        return tuple(profiles)
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        """The active documents. A later one beats an earlier one."""
+        return [document for document in self._read(self.profiles) if self._is_active(document)]
+
+    def is_conditional(self, document: Document) -> bool:
+        return bool(_selector(document) or _platform(document))
+
+    def _before(self, *version: int) -> bool:
+        return self.version is not None and self.version < version
+
+    def _is_active(self, document: Document) -> bool:
+        if platform := _platform(document):
+            on_kubernetes = self._overrides.get("KUBERNETES_SERVICE_HOST") is not None
+            if platform != ("kubernetes" if on_kubernetes else "none"):
+                return False
+        selector = _selector(document)
+        return not selector or matches_profiles(selector, self.profiles)
+
+    def _read(self, profiles: Sequence[str]) -> list[Document]:
+        ranked = [(rank, path) for path in self._paths if (rank := self._rank(path, profiles))]
+        documents = []
+        for _, path in sorted(ranked):
+            if path not in self._files:
+                raise ConfigError(path, None, "this file was not captured")
+            documents += read_documents(self._files[path])
+        return documents
+
+    def _rank(self, path: str, profiles: Sequence[str]) -> tuple[int | str, ...] | None:
+        """A higher rank wins. None for a file that the process does not read."""
+        profile = profile_of(path, self.base_name)
+        if profile is not None and profile not in profiles:
+            return None
+        replaced = self._locations("spring.config.location")
+        locations = replaced + self._locations("spring.config.additional-location")
+        named = [n for n, place in enumerate(locations) if _holds(place, path, profile)]
+        if replaced and not named and not self._before(2, 0):
+            return None
+        group = 2 + named[-1] if named else int(not is_packaged(path))
+        by_profile = -1 if profile is None else profiles.index(profile)
+        # Until 2.4, a profile's file in the jar beat the plain file outside it.
+        first = (by_profile, group) if self._before(2, 4) else (group, by_profile)
+        extension = EXTENSIONS.index("." + path.rpartition(".")[2])
+        return (*first, path.count("/"), posixpath.dirname(path), extension)
+
+    def _locations(self, key: str) -> list[str]:
+        places = []
+        for item in self._list(key, []):
+            for part in item.split(";"):
+                place = part.removeprefix("optional:")
+                if not place.startswith("classpath:"):
+                    path = re.sub("^/+", "/", place.removeprefix("file:"))
+                    place = posixpath.normpath(posixpath.join(self._cwd, path))
+                places.append(place)
+        return places
+
+    def _find(self, key: str, documents: Sequence[Document]) -> Property | None:
+        in_files = (document.properties.get(relaxed(key)) for document in reversed(documents))
+        return self._overrides.get(key) or next((found for found in in_files if found), None)
+
+    def _list(self, key: str, documents: Sequence[Document]) -> list[str]:
+        single = self._overrides.get(key)
+        layers = (_items(document, key) for document in reversed(documents))
+        items = [single] if single else next((found for found in layers if found), [])
+        text = ",".join(self._resolve(item, documents) for item in items)
+        return [name.strip() for name in text.split(",") if name.strip()]
+
+    def _resolve(self, found: Property, documents: Sequence[Document]) -> str:
+        value, where = found.value, found.source
+        for _ in range(_MAX_SUBSTITUTIONS):
+            match = PLACEHOLDER.search(value)
+            if match is None:
+                return value.strip()
+            target = self._find(match["name"], documents)
+            text = target.value if target else match["default"]
+            if text is None and self._is_inner_default(value, match.start(), documents):
+                text = ""
+            if text is None:
+                cause = f"the value of {match[0]} was not captured"
+                raise ConfigError(where.path, where.line, cause)
+            value = value[: match.start()] + text + value[match.end() :]
+        raise ConfigError(where.path, where.line, "its placeholders refer to each other")
+
+    def _is_inner_default(self, value: str, at: int, documents: Sequence[Document]) -> bool:
+        """In ${A:${B}}, B does not matter when A is set."""
+        outer = re.search(r"\$\{([^${}:]*):[^{}]*\Z", value[:at])
+        return outer is not None and self._find(outer[1], documents) is not None
+
+
+def _items(document: Document, key: str) -> list[Property]:
+    """A property's value, or the items of its list."""
+    name = relaxed(key)
+    return [found for k, found in document.properties.items() if k.partition("[")[0] == name]
+
+
+def _selector(document: Document) -> str:
+    items = _items(document, "spring.config.activate.on-profile")
+    return ",".join(item.value for item in items or _items(document, "spring.profiles"))
+
+
+def _platform(document: Document) -> str:
+    items = _items(document, "spring.config.activate.on-cloud-platform")
+    return items[0].value.lower() if items else ""
+
+
+def _holds(location: str, path: str, profile: str | None) -> bool:
+    """Whether a config location, a folder or a file, brings in `path`."""
+    if location.startswith("classpath:"):
+        inside = path.rpartition("!/")[2].removeprefix("BOOT-INF/classes/")
+        if not is_packaged(path):
+            return False
+        location, path = posixpath.normpath("/" + location[10:].lstrip("/")), "/" + inside
+    folder = posixpath.dirname(path)
+    stem, extension = posixpath.splitext(path)
+    plain = stem.removesuffix(f"-{profile}") + extension
+    return location in (path, plain, folder, posixpath.join(posixpath.dirname(folder), "*"))

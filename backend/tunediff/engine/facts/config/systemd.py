@@ -1,0 +1,51 @@
+"""The effective `[Service]` settings of a systemd unit with its drop-ins."""
+
+from tunediff.engine.facts.config.drop_ins import drop_ins
+from tunediff.engine.facts.config.setting import Setting
+from tunediff.engine.formats.config.entry import Entry
+from tunediff.engine.formats.config.file import Files, printable
+from tunediff.engine.formats.config.unit import parse_unit
+
+ADMIN_DIRECTORY = "/etc/systemd/system"
+_DIRECTORIES = (
+    "/etc/systemd/system.control",
+    "/run/systemd/system.control",
+    "/run/systemd/transient",
+    ADMIN_DIRECTORY,
+    "/run/systemd/system",
+    "/run/systemd/generator",
+    "/usr/local/lib/systemd/system",
+    "/usr/lib/systemd/system",
+    "/lib/systemd/system",
+    "/run/systemd/generator.late",
+)
+
+
+class UnitConfig:
+    def __init__(self, files: Files, unit: str) -> None:
+        stem, _, kind = unit.rpartition(".")
+        base, instanced, _ = stem.partition("@")
+        names = [unit, f"{base}@.{kind}"] if instanced else [unit]
+        paths = (f"{directory}/{name}" for name in names for directory in _DIRECTORIES)
+        self.unit_file = next((files[path] for path in paths if path in files), None)
+        # foo-bar.service also reads foo-.service.d, and every service reads service.d.
+        names += [f"{base[: n + 1]}.{kind}" for n in range(len(base))[::-1] if base[n] == "-"]
+        folders = [f"{directory}/{name}.d" for directory in _DIRECTORIES for name in names]
+        folders += [f"{directory}/{kind}.d" for directory in _DIRECTORIES]
+        self.files = ([self.unit_file] if self.unit_file else []) + drop_ins(files, folders)
+
+    def winner(self, name: str) -> Entry | None:
+        entries = [
+            entry
+            for file in self.files
+            for section in parse_unit(file)
+            if section.name == "Service"
+            for entry in section.entries
+            if entry.key == name
+        ]
+        return entries[-1] if entries else None
+
+    def get(self, name: str) -> Setting | None:
+        """None when no file sets it. Raises ConfigError."""
+        entry = self.winner(name)
+        return Setting(printable(entry.value), entry.source) if entry and entry.value else None

@@ -1,0 +1,1 @@
+"""Parsers of config files. Each keeps positions, so that an editor can splice the text."""

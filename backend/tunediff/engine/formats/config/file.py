@@ -1,0 +1,90 @@
+"""A config file as it was captured."""
+
+import hashlib
+import re
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from tunediff.engine.model.base import InputError, Source
+
+BOM = "\ufeff"
+REDACTED = "<redacted>"
+
+
+class ConfigError(InputError):
+    """A config file cannot be understood."""
+
+    def __init__(self, path: str, line: int | None, cause: str) -> None:
+        super().__init__(path, line, cause)
+        self.path, self.line, self.cause = path, line, cause
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}:{self.line}"
+        return printable(f"{place}: {self.cause}")
+
+
+@dataclass(frozen=True)
+class ConfigFile:
+    path: str
+    """The path that the program reads."""
+    data: bytes
+    real_path: str = ""
+    """Where `path` leads after symbolic links; `path` itself when left out."""
+    root: str = "host"
+    redacted_lines: frozenset[int] = frozenset()
+    recorded_fingerprint: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.real_path:
+            object.__setattr__(self, "real_path", self.path)
+
+    @cached_property
+    def text(self) -> str:
+        """Decoded so that `encode` gives the same bytes back, UTF-8 or not."""
+        return self.data.decode("utf-8", "surrogateescape")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    @property
+    def fingerprint(self) -> str:
+        if self.recorded_fingerprint:
+            return self.recorded_fingerprint
+        kept = (line for n, line in enumerate(self.lines, 1) if n not in self.redacted_lines)
+        return "sha256:" + hashlib.sha256(encode("".join(kept))).hexdigest()
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def source_at(self, offset: int) -> Source:
+        line = self.line_at(offset)
+        text = self.lines[line - 1] if line <= len(self.lines) else ""
+        return Source(path=self.path, line=line, text=printable(text.lstrip(BOM).strip()))
+
+    def error_at(self, offset: int, cause: str) -> ConfigError:
+        return ConfigError(self.path, self.line_at(offset), cause)
+
+
+Files = Mapping[str, ConfigFile]
+"""The files of one root, by the path that the program reads."""
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def printable(text: str) -> str:
+    """`text` with U+FFFD for whatever JSON or a database would refuse."""
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", text)
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends, split at LF alone as `patch` and `sed` split them."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)

@@ -1,0 +1,68 @@
+"""One YAML file, flattened to dotted keys as Spring Boot flattens it."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+
+import yaml
+
+from tunediff.engine.formats.config.entry import Entry
+from tunediff.engine.formats.config.file import ConfigError, ConfigFile
+
+MAX_NODES = 100_000
+"""Aliases can make a small file expand without end."""
+
+
+def compose_yaml(file: ConfigFile) -> list[yaml.Node]:
+    """Each document's root, whose marks are offsets in `file.text`."""
+    # One character for another, so that offsets hold in a file that is not UTF-8.
+    text = re.sub("[\ud800-\udfff]", "\ufffd", file.text)
+    try:
+        return list(yaml.compose_all(text, Loader=yaml.SafeLoader))
+    except yaml.MarkedYAMLError as error:
+        offset = error.problem_mark.index if error.problem_mark else 0
+        raise file.error_at(offset, f"not valid YAML: {error.problem}") from error
+    except yaml.reader.ReaderError as error:
+        raise file.error_at(error.position, f"not valid YAML: {error.reason}") from error
+    except (RecursionError, ValueError, OverflowError) as error:
+        raise ConfigError(file.path, None, "nests too deeply or has a bad escape") from error
+
+
+def parse_yaml(file: ConfigFile) -> list[list[Entry]]:
+    """The entries of each document."""
+    visits = count()
+    try:
+        return [list(_flatten(file, root, "", 0, visits)) for root in compose_yaml(file)]
+    except RecursionError as error:
+        raise ConfigError(file.path, None, "an alias contains itself") from error
+
+
+def _flatten(
+    file: ConfigFile, node: yaml.Node, key: str, key_start: int, visits: Iterator[int]
+) -> Iterator[Entry]:
+    if next(visits) > MAX_NODES:
+        raise ConfigError(file.path, None, f"expands to more than {MAX_NODES:,} values")
+    if isinstance(node, yaml.MappingNode):
+        for name, child in _pairs(file, node):
+            merged = name.value == "<<"
+            path = key if merged else f"{key}.{name.value}".removeprefix(".")
+            is_list = merged and isinstance(child, yaml.SequenceNode)
+            for part in reversed(child.value) if is_list else [child]:
+                yield from _flatten(file, part, path, name.start_mark.index, visits)
+    elif isinstance(node, yaml.SequenceNode):
+        for index, item in enumerate(node.value):
+            yield from _flatten(file, item, f"{key}[{index}]", item.start_mark.index, visits)
+    elif key:
+        yield Entry(file, key, node.value, key_start, node.start_mark.index, node.end_mark.index)
+
+
+def _pairs(file: ConfigFile, mapping: yaml.MappingNode) -> list[tuple[yaml.Node, yaml.Node]]:
+    """Merged mappings come first, so that the mapping's own keys win."""
+    seen = set()
+    for name, _ in mapping.value:
+        if not isinstance(name, yaml.ScalarNode):
+            raise file.error_at(name.start_mark.index, "a key must be plain text")
+        if name.value in seen and name.value != "<<":
+            raise file.error_at(name.start_mark.index, f'duplicate key "{name.value}"')
+        seen.add(name.value)
+    return sorted(mapping.value, key=lambda pair: pair[0].value != "<<")
