@@ -44,7 +44,8 @@ class Workload(Model):
 
 
 class Finding(Model):
-    rule: str
+    rule: str = ""
+    """The runner fills this in, and `caused_by`."""
     priority: Priority
     confirmed: bool = True
     title: str

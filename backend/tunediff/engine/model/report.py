@@ -16,7 +16,10 @@ class CheckStatus(StrEnum):
 
 
 class Check(Model):
-    """How one rule ended. A skip names what was missing and how to get it."""
+    """How one rule ended. A skip names what was missing and how to get it.
+
+    A rule that fired has a reason only when there were other subjects that it could not judge.
+    """
 
     rule: str
     status: CheckStatus

@@ -6,7 +6,6 @@ Every reader produces these types, and nothing above them knows where they came 
 
 from tunediff.engine.formats.observed.host import (
     HOST_ROOT,
-    ConfigFile,
     Limit,
     Listener,
     LogLine,
@@ -21,7 +20,6 @@ from tunediff.engine.formats.observed.metrics import Kind, Metric, Metrics, Poin
 
 __all__ = [
     "HOST_ROOT",
-    "ConfigFile",
     "Kind",
     "Limit",
     "Listener",

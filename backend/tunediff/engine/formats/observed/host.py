@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from tunediff.engine.formats.config.file import ConfigFile
 from tunediff.engine.formats.observed.lazy import Lazy
 from tunediff.engine.formats.observed.metrics import Metrics, Point
 from tunediff.engine.model.base import Source
@@ -25,21 +26,6 @@ class Reading:
             return int(self.value)
         except ValueError:
             return None
-
-
-@dataclass(frozen=True)
-class ConfigFile:
-    root: str
-    path: str
-    """The path that the program reads."""
-    real_path: str
-    """The file that it leads to after symbolic links, which is the one to edit."""
-    content: bytes
-    redacted_lines: tuple[int, ...] = ()
-    fingerprint: str | None = None
-    mode: str | None = None
-    uid: int | None = None
-    gid: int | None = None
 
 
 @dataclass(frozen=True)
@@ -151,14 +137,11 @@ class Observations:
     namespaces: tuple[Namespace, ...] = ()
     processes: Mapping[int, Process] = field(default_factory=dict)
     services: tuple[Service, ...] = ()
-    files: Mapping[tuple[str, str], ConfigFile] = field(default_factory=dict)
-    """By (root, path)."""
+    files: tuple[ConfigFile, ...] = ()
 
-    def file(self, root: str, path: str) -> ConfigFile | None:
-        return self.files.get((root, path))
-
-    def files_in(self, root: str) -> list[ConfigFile]:
-        return [file for file in self.files.values() if file.root == root]
+    def files_in(self, root: str) -> Mapping[str, ConfigFile]:
+        """One file system's config files, by the path that the program reads."""
+        return {file.path: file for file in self.files if file.root == root}
 
     def service(self, name: str) -> Service | None:
         return next((service for service in self.services if service.name == name), None)

@@ -1,0 +1,52 @@
+"""Facts are typed views of a host's observations, each worked out once, on demand."""
+
+from abc import ABC, abstractmethod
+from typing import Self, TypeVar, cast
+
+from tunediff.engine.formats.observed import Observations
+
+
+class Missing(Exception):  # noqa: N818
+    """Something that a fact or a rule needs was not observed."""
+
+    def __init__(self, what: str, how: str = "") -> None:
+        """`what` says what is lacking and `how` says how to get it, each as a sentence."""
+        super().__init__(what, how)
+
+    def __str__(self) -> str:
+        return " ".join(self.args).strip()
+
+
+class Fact(ABC):
+    """A rule gets a fact by naming its class as a parameter's type."""
+
+    @classmethod
+    @abstractmethod
+    def of(cls, host: "Host") -> Self:
+        """Work it out, or raise Missing."""
+
+
+F = TypeVar("F", bound=Fact)
+
+
+class Host:
+    def __init__(self, observed: Observations) -> None:
+        self.observed = observed
+        self._facts: dict[type[Fact], Fact | Missing] = {}
+
+    def need(self, kind: type[F]) -> F:
+        if kind not in self._facts:
+            try:
+                self._facts[kind] = kind.of(self)
+            except Missing as missing:
+                self._facts[kind] = missing
+        fact = self._facts[kind]
+        if isinstance(fact, Missing):
+            raise fact
+        return cast(F, fact)
+
+    def find(self, kind: type[F]) -> F | None:
+        try:
+            return self.need(kind)
+        except Missing:
+            return None

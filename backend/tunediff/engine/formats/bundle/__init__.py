@@ -1,0 +1,1 @@
+"""Reads the agent's bundles, as docs/bundle-format.md describes them."""

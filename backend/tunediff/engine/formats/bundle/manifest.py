@@ -1,0 +1,145 @@
+"""A bundle's manifest.json."""
+
+import json
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from tunediff.engine.formats.bundle.errors import NewerVersion, NotABundle, TooLarge
+from tunediff.engine.formats.config.file import printable
+from tunediff.engine.formats.observed import HOST_ROOT
+
+FORMAT = "tunediff-bundle"
+VERSION = 1
+MAX_MANIFEST_BYTES = 8 * 1024 * 1024
+_MAX_DURATION_MS = 7 * 24 * 3600 * 1000
+
+Text = Annotated[str, AfterValidator(printable)]
+Name = Annotated[str, Field(max_length=255), AfterValidator(printable)]
+Count = Annotated[int, Field(gt=0, lt=2**31)]
+
+
+class _Entry(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _unknown_is_absent(cls, fields: Any) -> Any:
+        """Go writes null for an empty list, and "" for text that it does not know."""
+        if isinstance(fields, dict):
+            return {key: value for key, value in fields.items() if value not in (None, "")}
+        return fields
+
+
+class Agent(_Entry):
+    version: Annotated[str, Field(max_length=64), AfterValidator(printable)]
+
+
+class Host(_Entry):
+    hostname: Name
+    machine_id: Name = ""
+    kernel: Name | None = None
+    cpus: Count | None = None
+    clock_ticks: Count | None = None
+    page_size: Count | None = None
+
+
+class Capture(_Entry):
+    started_at: AwareDatetime
+    duration_ms: int = Field(ge=0, le=_MAX_DURATION_MS)
+    trigger: Annotated[str, Field(max_length=32), AfterValidator(printable)] = "manual"
+
+    @field_validator("started_at")
+    @classmethod
+    def _plausible(cls, time: AwareDatetime) -> AwareDatetime:
+        if not 1970 <= time.year < 9999:
+            raise ValueError("the year is out of range")
+        return time
+
+
+class Collector(_Entry):
+    name: Name
+    status: Name
+    reason: Text = ""
+
+
+class Namespace(_Entry):
+    id: Name
+    host: bool = False
+
+
+class Process(_Entry):
+    pid: int
+    name: Name = "unknown"
+    ppid: int | None = None
+    uid: int | None = None
+    netns: Name | None = None
+    root: Name = HOST_ROOT
+    unit: Name | None = None
+    container: Name | None = None
+
+
+class Service(_Entry):
+    name: Name
+    kind: Name
+    pid: int | None = None
+    pids: tuple[int, ...] = ()
+    root: Name = HOST_ROOT
+    cwd: Text | None = None
+    config: tuple[Text, ...] = ()
+
+
+class File(_Entry):
+    root: Name = HOST_ROOT
+    path: Text
+    real_path: Text = ""
+    redacted_lines: frozenset[int] = frozenset()
+    fingerprint: Name | None = None
+
+
+class Manifest(_Entry):
+    id: str = Field(pattern=r"^[0-9a-f]{32}$")
+    agent: Agent
+    host: Host
+    capture: Capture
+    collectors: tuple[Collector, ...] = ()
+    namespaces: tuple[Namespace, ...] = ()
+    processes: tuple[Process, ...] = ()
+    services: tuple[Service, ...] = ()
+    files: tuple[File, ...] = ()
+
+
+def parse_manifest(data: bytes | None) -> Manifest:
+    if data is None:
+        raise NotABundle("it has no manifest.json")
+    if len(data) > MAX_MANIFEST_BYTES:
+        raise TooLarge(
+            f"The bundle is too large: its manifest is over {MAX_MANIFEST_BYTES >> 20} MiB."
+        )
+    try:
+        fields = json.loads(data)
+    except (ValueError, RecursionError):
+        raise NotABundle("its manifest.json is not JSON") from None
+    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+        raise NotABundle(f'its manifest.json does not say "format": "{FORMAT}"')
+    # The version comes first, because a newer manifest may have any shape.
+    version = fields.get("version")
+    if type(version) is not int or version < 1:
+        raise NotABundle("its manifest.json has no valid version")
+    if version > VERSION:
+        raise NewerVersion(
+            f"The bundle has a newer format version ({version}) than this TuneDiff reads "
+            f"({VERSION}). Upgrade TuneDiff."
+        )
+    try:
+        return Manifest.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise NotABundle(f"{place} in its manifest.json is invalid ({first['msg']})") from None

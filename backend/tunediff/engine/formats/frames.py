@@ -1,0 +1,79 @@
+"""Successive readings of one text source, and the ways to pick values out of them."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from tunediff.engine.formats.observed import Kind, Metric
+from tunediff.engine.model.base import Source
+
+Frame = tuple[float, str]
+"""(seconds since the capture began, the text as it was read)."""
+
+Picker = Callable[[str], tuple[float, str] | None]
+"""Finds a value and its raw line in one frame. It may raise ValueError or LookupError instead."""
+
+_MAX_RAW = 400
+
+
+@dataclass
+class Frames:
+    path: str
+    """The file or command that evidence cites."""
+    load: Callable[[], list[Frame]]
+
+    @cached_property
+    def all(self) -> list[Frame]:
+        return self.load()
+
+    def last_lines(self) -> list[str]:
+        return self.all[-1][1].removesuffix("\n").split("\n") if self.all else []
+
+    def source(self, raw: str) -> Source:
+        return Source(path=self.path, text=raw.strip()[:_MAX_RAW])
+
+    def metric(self, kind: Kind, pick: Picker) -> Metric | None:
+        """One value over time. A frame that lacks it, or garbles it, leaves no point."""
+        points, lines = [], []
+        for time, text in self.all:
+            try:
+                found = pick(text)
+                if found is None or not math.isfinite(found[0]):
+                    continue
+            except (ValueError, LookupError, OverflowError):
+                continue
+            points.append((time, found[0]))
+            lines.append(found[1])
+        if not points:
+            return None
+        cited = dict.fromkeys((lines[0], lines[-1]))
+        return Metric(kind, tuple(points), tuple(self.source(line) for line in cited))
+
+
+def line_starting(text: str, prefix: str, start: int = 0) -> str | None:
+    """The first line that begins with `prefix`, found without splitting the rest."""
+    if not text.startswith(prefix, start):
+        start = text.find("\n" + prefix, start) + 1
+        if not start:
+            return None
+    end = text.find("\n", start)
+    return text[start:] if end < 0 else text[start:end]
+
+
+def table_rows(text: str, *columns: str) -> Iterator[tuple[list[str], str]]:
+    """The named cells of each whole row under a header line, with the raw row."""
+    header, *rows = text.split("\n")
+    names = header.split()
+    if not set(columns) <= set(names):
+        return
+    places = [names.index(column) for column in columns]
+    for row in rows:
+        cells = row.split()
+        if len(cells) >= len(names):
+            yield [cells[place] for place in places], row
+
+
+def natural(cell: str) -> int | None:
+    """A cell's whole number, or None for `-` and anything else."""
+    return int(cell) if cell.isascii() and cell.isdigit() and len(cell) <= 20 else None

@@ -1,0 +1,51 @@
+"""Orders findings by harm, with each cause just before its symptoms."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from tunediff.engine.model.findings import Finding
+from tunediff.engine.rules.rule import Symptom
+
+
+def rank(symptoms: Iterable[Symptom]) -> tuple[Finding, ...]:
+    by_key: dict[str, Symptom] = {}
+    for symptom in sorted(symptoms, key=lambda symptom: _harm(symptom.finding)):
+        by_key.setdefault(symptom.finding.key, symptom)
+
+    cause_of: dict[str, str] = {}
+    effects: dict[str | None, list[str]] = defaultdict(list)
+    for key, symptom in by_key.items():
+        fired = (c for c in symptom.causes if c in by_key and key not in _chain(c, cause_of))
+        cause = next(fired, None)
+        effects[cause].append(key)
+        if cause:
+            cause_of[key] = cause
+
+    def ranked(cause: str | None) -> list[Finding]:
+        groups = []
+        for key in effects[cause]:
+            below = ranked(key)
+            finding = by_key[key].finding.model_copy(update={"caused_by": cause})
+            groups.append([_raised_to_worst(finding, below), *below])
+        groups.sort(key=lambda group: min(map(_harm, group)))
+        return [finding for group in groups for finding in group]
+
+    return tuple(ranked(None))
+
+
+def _harm(finding: Finding) -> tuple[str, bool, float, str]:
+    return finding.priority, not finding.confirmed, -(finding.share or 0), finding.key
+
+
+def _chain(key: str | None, cause_of: dict[str, str]) -> Iterator[str]:
+    while key:
+        yield key
+        key = cause_of.get(key)
+
+
+def _raised_to_worst(cause: Finding, symptoms: list[Finding]) -> Finding:
+    worst = min(symptoms, key=_harm, default=cause)
+    if worst.priority >= cause.priority:
+        return cause
+    reason = f"It causes a {worst.priority} finding: {worst.title}."
+    return cause.model_copy(update={"priority": worst.priority, "priority_reason": reason})

@@ -1,0 +1,100 @@
+"""What a rule is. docs/engine.md shows how to write one."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, get_args, get_type_hints
+
+from pydantic import BaseModel, ConfigDict
+
+from tunediff.engine.facts.host import Fact, Host, Missing
+from tunediff.engine.model.findings import Finding
+from tunediff.engine.model.rules import RuleInfo, ThresholdInfo
+
+
+class Thresholds(BaseModel):
+    """A rule's adjustable numbers: each a float with a default and a description."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """A finding that another may explain. The first of `causes` that fired is its cause."""
+
+    finding: Finding
+    causes: tuple[str, ...]
+    """Finding keys, such as "fd-limit:nginx"."""
+
+
+Outcome = Finding | Symptom | Missing
+"""A rule yields Missing for one subject that it cannot judge, and goes on to the others."""
+
+CheckFunction = Callable[..., Iterable[Outcome]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    area: str
+    title: str
+    explanation: str
+    reference: str
+    check: CheckFunction
+    inputs: Mapping[str, tuple[type, bool]]
+    """For each parameter, its type and whether it may be None."""
+
+    def run(self, host: Host, overrides: Mapping[str, float]) -> Iterable[Outcome]:
+        arguments: dict[str, Any] = {}
+        for name, (kind, optional) in self.inputs.items():
+            if issubclass(kind, Thresholds):
+                known = {k: v for k, v in overrides.items() if k in kind.model_fields}
+                arguments[name] = kind(**known)
+            elif issubclass(kind, Fact):
+                arguments[name] = host.find(kind) if optional else host.need(kind)
+            else:
+                arguments[name] = host
+        return self.check(**arguments)
+
+    def info(self) -> RuleInfo:
+        return RuleInfo(
+            id=self.id,
+            area=self.area,
+            title=self.title,
+            explanation=self.explanation,
+            reference=self.reference,
+            thresholds=tuple(
+                ThresholdInfo(name=name, default=field.default, description=field.description or "")
+                for kind, _ in self.inputs.values()
+                if issubclass(kind, Thresholds)
+                for name, field in kind.model_fields.items()
+            ),
+        )
+
+
+def rule(id: str, *, reference: str = "") -> Callable[[CheckFunction], Rule]:
+    """Make a function a rule. Its module's docstring is the title, then the explanation."""
+
+    def define(check: CheckFunction) -> Rule:
+        title, *paragraphs = (inspect.getdoc(sys.modules[check.__module__]) or "").split("\n\n")
+        hints = get_type_hints(check)
+        return Rule(
+            id=id,
+            area=check.__module__.split(".")[-2],
+            title=" ".join(title.split()).removesuffix("."),
+            explanation="\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs),
+            reference=reference,
+            check=check,
+            inputs={name: _input(id, hints[name]) for name in inspect.signature(check).parameters},
+        )
+
+    return define
+
+
+def _input(rule_id: str, hint: Any) -> tuple[type, bool]:
+    choices = get_args(hint) or (hint,)
+    kind = choices[0]
+    if not (isinstance(kind, type) and issubclass(kind, Fact | Thresholds | Host)):
+        raise TypeError(f"{rule_id}: a rule takes facts, thresholds and the host, not {hint}")
+    return kind, type(None) in choices
