@@ -29,6 +29,8 @@ class FileChange(Model):
     edits: tuple[Edit, ...]
     base_fingerprint: str | None
     """The fingerprint of the file that the diff was made from; None when it creates the file."""
+    needs_unidiff_zero: bool = False
+    """A hunk beside a redacted line has no context, so `git apply` needs `--unidiff-zero`."""
 
 
 class Step(Model):

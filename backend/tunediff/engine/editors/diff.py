@@ -1,0 +1,94 @@
+"""Unified diffs that `git apply` and `patch -p1` both take, and that hold no hidden line."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from tunediff.engine.editors.draft import hidden_lines
+from tunediff.engine.formats.config.file import ConfigFile
+
+CONTEXT = 3
+
+
+@dataclass(frozen=True)
+class Diff:
+    text: str
+    needs_unidiff_zero: bool
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Old lines and the new lines that stand in for them, counted from 0."""
+
+    old: range
+    new: range
+
+
+def unified_diff(old: ConfigFile | None, new: ConfigFile) -> Diff:
+    """`old` is None for a new file. Both have the same hidden lines, in the same order."""
+    # The tab tells patch where a name with a space ends.
+    name = new.real_path + ("\t" if " " in new.real_path else "")
+    parts = [f"--- a{name}\n" if old else "--- /dev/null\n", f"+++ b{name}\n"]
+    old = old or ConfigFile(new.path, b"")
+    without_context = False
+    for old_run, new_run in zip(_visible_runs(old), _visible_runs(new), strict=True):
+        for blocks in _groups(_changes(old.lines, new.lines, _Block(old_run, new_run))):
+            # Both tools read uneven context as the start or end of the file, so it is cut evenly.
+            context = CONTEXT
+            if old_run.start > 0:
+                context = min(context, blocks[0].old.start - old_run.start)
+            if old_run.stop < len(old.lines):
+                context = min(context, old_run.stop - blocks[-1].old.stop)
+            without_context |= context == 0
+            parts += _hunk(old.lines, new.lines, blocks, context)
+    return Diff("".join(parts), without_context)
+
+
+def _visible_runs(file: ConfigFile) -> Iterator[range]:
+    start = 0
+    for line in [*hidden_lines(file), len(file.lines) + 1]:
+        yield range(start, line - 1)
+        start = line
+
+
+def _changes(old: list[str], new: list[str], run: _Block) -> Iterator[_Block]:
+    (i, old_end), (j, new_end) = (run.old.start, run.old.stop), (run.new.start, run.new.stop)
+    # Matching is quadratic on repetitive text, so it gets only what lies between the edits.
+    while i < old_end and j < new_end and old[i] == new[j]:
+        i, j = i + 1, j + 1
+    while i < old_end and j < new_end and old[old_end - 1] == new[new_end - 1]:
+        old_end, new_end = old_end - 1, new_end - 1
+    matcher = SequenceMatcher(None, old[i:old_end], new[j:new_end], autojunk=old_end - i > 2000)
+    for tag, i1, i2, j1, j2 in matcher.get_opcodes():
+        if tag != "equal":
+            yield _Block(range(i + i1, i + i2), range(j + j1, j + j2))
+
+
+def _groups(blocks: Iterator[_Block]) -> list[list[_Block]]:
+    groups: list[list[_Block]] = []
+    for block in blocks:
+        if groups and block.old.start - groups[-1][-1].old.stop <= 2 * CONTEXT:
+            groups[-1].append(block)
+        else:
+            groups.append([block])
+    return groups
+
+
+def _hunk(old: list[str], new: list[str], blocks: list[_Block], context: int) -> list[str]:
+    first, last = blocks[0], blocks[-1]
+    before, after = min(context, first.old.start), min(context, len(old) - last.old.stop)
+    old_span = range(first.old.start - before, last.old.stop + after)
+    new_span = range(first.new.start - before, last.new.stop + after)
+    lines, at = [f"@@ -{_span(old_span)} +{_span(new_span)} @@\n"], old_span.start
+    for block in blocks:
+        lines += [" " + line for line in old[at : block.old.start]]
+        lines += ["-" + old[n] for n in block.old] + ["+" + new[n] for n in block.new]
+        at = block.old.stop
+    lines += [" " + line for line in old[at : old_span.stop]]
+    return [s if s.endswith("\n") else s + "\n\\ No newline at end of file\n" for s in lines]
+
+
+def _span(lines: range) -> str:
+    if len(lines) == 1:
+        return str(lines.start + 1)
+    return f"{lines.start + bool(lines)},{len(lines)}"

@@ -1,0 +1,119 @@
+"""One root's config files with the edits made so far."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+
+from tunediff.engine.editors.splice import Splice
+from tunediff.engine.formats.config.file import (
+    REDACTED,
+    ConfigFile,
+    Files,
+    encode,
+    printable,
+)
+
+_VENDOR_DIRECTORIES = ("/usr/lib/", "/usr/share/", "/lib/", "/nix/store/", "/snap/")
+
+
+class UnsafeEditError(Exception):
+    """The fix cannot safely become a diff. The message says why, for the user."""
+
+    def __init__(self, message: str, snippet: str | None = None) -> None:
+        super().__init__(message)
+        self.snippet = snippet
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Immutable, so that an edit that fails its check leaves nothing behind."""
+
+    files: Files
+    marks: tuple[tuple[str, int], ...] = ()
+    """The real path and present offset of every splice so far, oldest first."""
+    edited: Mapping[str, ConfigFile] = field(default_factory=dict)
+    """By real path."""
+
+    def file(self, path: str) -> ConfigFile:
+        """The file with this path or real path, or an empty one to create."""
+        by_real_path = (file for file in self.files.values() if file.real_path == path)
+        return self.files.get(path) or next(by_real_path, ConfigFile(path, b""))
+
+    def apply(self, splices: Iterable[Splice]) -> "Draft":
+        """Insertions at one offset keep their order, and a repeated splice counts once."""
+        by_path: dict[str, list[Splice]] = {}
+        for splice in dict.fromkeys(splices):
+            by_path.setdefault(splice.path, []).append(splice)
+        draft = self
+        for path, group in by_path.items():
+            draft = draft._apply_to(path, sorted(group, key=lambda s: (s.start, s.end)))
+        return draft
+
+    def _apply_to(self, path: str, splices: Sequence[Splice]) -> "Draft":
+        _require_editable(path)
+        old = self.file(path)
+        new = _spliced(old, splices)
+        if new.data == old.data:
+            return self
+        # A file can be read under several names, as /etc/sysctl.conf is.
+        files = {
+            name: replace(new, path=name) if file.real_path == path else file
+            for name, file in {old.path: old, **self.files}.items()
+        }
+        marks = [(p, _moved(at, splices) if p == path else at) for p, at in self.marks]
+        for index, splice in enumerate(splices):
+            blank = len(splice.text) - len(splice.text.lstrip())
+            marks.append((path, _moved(splice.start, splices[:index]) + blank))
+        return Draft(files, tuple(marks), {**self.edited, path: new})
+
+
+def hidden_lines(file: ConfigFile) -> list[int]:
+    """Lines that no diff may hold: a secret was cut from them, or JSON cannot carry their bytes."""
+    return [
+        number
+        for number, line in enumerate(file.lines, 1)
+        if number in file.redacted_lines or printable(line) != line
+    ]
+
+
+def is_hidden(file: ConfigFile, start: int, end: int) -> bool:
+    return any(file.line_at(start) <= line <= file.line_at(end) for line in hidden_lines(file))
+
+
+def _require_editable(path: str) -> None:
+    if path != posixpath.normpath(path) or not re.fullmatch(r"(/[\w .,:=@+~%-]*[\w~])+", path):
+        raise UnsafeEditError(f"{path!r} is not a path that a patch can name safely.")
+    if path.startswith(_VENDOR_DIRECTORIES):
+        raise UnsafeEditError(f"{path} belongs to a package, and an upgrade would undo an edit.")
+
+
+def _spliced(old: ConfigFile, splices: Sequence[Splice]) -> ConfigFile:
+    parts, at = [], 0
+    for splice in splices:
+        if splice.start < at:
+            raise UnsafeEditError(f"{old.path}:{old.line_at(at)} would need two different edits.")
+        if REDACTED in splice.text or printable(splice.text) != splice.text:
+            where = f"{old.path}:{old.line_at(splice.start)}"
+            raise UnsafeEditError(f"{where} would need a copy of text that was not captured.")
+        parts += [old.text[at : splice.start], splice.text]
+        at = splice.end
+    new = ConfigFile(old.path, encode("".join(parts) + old.text[at:]), old.real_path, old.root)
+
+    starts = [0, *accumulate(map(len, old.lines))]
+    redacted = set()
+    for line in hidden_lines(old):
+        start, text = starts[line - 1], old.lines[line - 1]
+        moved = new.line_at(_moved(start, splices))
+        touched = any(s.start < start + len(text) and s.end > start for s in splices)
+        if touched or new.lines[moved - 1 : moved] != [text]:
+            cause = "a redacted secret" if line in old.redacted_lines else "bytes that are not text"
+            raise UnsafeEditError(f"{old.path}:{line} holds {cause}, so no diff can change it.")
+        if line in old.redacted_lines:
+            redacted.add(moved)
+    return replace(new, redacted_lines=frozenset(redacted))
+
+
+def _moved(offset: int, splices: Sequence[Splice]) -> int:
+    return offset + sum(len(s.text) - (s.end - s.start) for s in splices if s.end <= offset)

@@ -1,0 +1,1 @@
+"""Editors of nginx configuration."""

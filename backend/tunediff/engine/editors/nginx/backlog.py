@@ -1,0 +1,62 @@
+"""Puts `backlog=` on exactly one `listen` of an address, because nginx refuses a second."""
+
+from tunediff.engine.editors.ceilings import satisfies
+from tunediff.engine.editors.draft import Draft, UnsafeEditError
+from tunediff.engine.editors.nginx import text
+from tunediff.engine.editors.nginx.instance import load_config, reloading, require_includes
+from tunediff.engine.editors.outcome import Outcome, place, require_service
+from tunediff.engine.editors.splice import Splice
+from tunediff.engine.facts.config.nginx import NginxConfig, Node
+from tunediff.engine.facts.config.nginx_listen import ListenSocket, listen_socket
+from tunediff.engine.formats.observed import Observations
+from tunediff.engine.model.fixes import SetNginxBacklog
+from tunediff.engine.model.plan import Step
+
+
+def set_backlog(draft: Draft, host: Observations, intent: SetNginxBacklog) -> Outcome:
+    service = require_service(host, intent.service)
+    config = load_config(draft, service)
+    address = f"[{intent.address}]" if ":" in intent.address else intent.address
+    endpoint, value = f"{address}:{intent.port}", str(intent.backlog)
+    socket = listen_socket(config, intent.address, intent.port)
+    if socket is None:
+        raise UnsafeEditError(f"No listen for {endpoint} was found from {config.main.file.path}.")
+    old = socket.backlog.value
+    if satisfies("backlog", old, value):
+        value = old
+    else:
+        draft = draft.apply([_splice(_carrier(config, socket), f"backlog={value}")])
+        result = listen_socket(load_config(draft, service), intent.address, intent.port)
+        if result is None or result.backlog.value != value:
+            raise UnsafeEditError(f"An edit of {place(socket.source)} would not set the backlog.")
+    verify = Step(
+        phase="verify",
+        description=f"Send-Q of {endpoint} should read {value}, or somaxconn if that is lower.",
+        command=f"ss -ltn 'sport = :{intent.port}'",
+    )
+    setting = f"listen {endpoint} backlog"
+    return reloading(draft, service, setting=setting, old=old, new=value, verify=verify)
+
+
+def _carrier(config: NginxConfig, socket: ListenSocket) -> Node:
+    if holder := socket.options_holder:
+        return holder
+    modules = [node for node in config.main.children if node.all("server")]
+    require_includes(config, {*modules, *(s for module in modules for s in module.all("server"))})
+    candidates = [node for node in socket.listens if not config.is_shared(node)]
+    if not candidates:
+        raise UnsafeEditError(
+            f"{place(socket.source)} is included by several servers, and nginx takes backlog= "
+            "only once. Give one of them a listen of its own."
+        )
+    # The default server is where people look for socket options.
+    return min(candidates, key=lambda n: ("default_server" not in n.args, n.name != "listen"))
+
+
+def _splice(carrier: Node, option: str) -> Splice:
+    if carrier.name == "server":
+        return text.add_inside(carrier, [f"listen 80 {option};"])
+    for word in reversed(carrier.directive.words[2:]):
+        if word.value.startswith("backlog="):
+            return text.replace_word(carrier, word, option)
+    return text.add_argument(carrier, option)

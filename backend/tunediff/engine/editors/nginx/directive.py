@@ -1,0 +1,62 @@
+"""Sets a single-valued directive of the main, events or http context."""
+
+import re
+
+from tunediff.engine.editors.ceilings import satisfies
+from tunediff.engine.editors.draft import Draft, UnsafeEditError
+from tunediff.engine.editors.nginx import text
+from tunediff.engine.editors.nginx.instance import load_config, reloading, require_includes
+from tunediff.engine.editors.outcome import Outcome, place, require_plain, require_service
+from tunediff.engine.editors.splice import Splice, append_lines
+from tunediff.engine.facts.config.nginx import NginxConfig
+from tunediff.engine.facts.config.setting import whole_number
+from tunediff.engine.formats.observed import Observations, Process
+from tunediff.engine.model.fixes import SetNginxDirective
+
+
+def set_directive(draft: Draft, host: Observations, intent: SetNginxDirective) -> Outcome:
+    name, value = intent.name, intent.value
+    require_plain(name, value)
+    service = require_service(host, intent.service)
+    config = load_config(draft, service)
+    old = config.setting(intent.context, name)
+    if old and satisfies(name, old.value, value):
+        value = old.value
+    else:
+        if master := host.main_process(service):
+            _require_effect(master, intent)
+        draft = draft.apply([_splice(config, intent)])
+        result = load_config(draft, service).setting(intent.context, name)
+        if result is None or result.value != value:
+            raise UnsafeEditError(f"An edit of {config.main.file.path} would not set {name}.")
+    return reloading(draft, service, setting=name, old=old.value if old else None, new=value)
+
+
+def _require_effect(master: Process, intent: SetNginxDirective) -> None:
+    if re.search(rf"\b{re.escape(intent.name)}\s", " ".join(master.cmdline)):
+        raise UnsafeEditError(f"{intent.name} is set with -g on nginx's command line.")
+    limit = master.limits.get("open files")
+    wanted = whole_number(intent.value) if intent.name == "worker_rlimit_nofile" else None
+    if master.uid and limit and wanted and wanted > limit.hard:
+        raise UnsafeEditError(
+            f"nginx does not run as root, so it cannot pass its hard limit of {limit.hard:,.0f} "
+            "open files. Raise that limit where nginx is started."
+        )
+
+
+def _splice(config: NginxConfig, intent: SetNginxDirective) -> Splice:
+    block, line = config.block(intent.context), f"{intent.name} {intent.value};"
+    if node := block and block.last(intent.name):
+        if config.is_shared(node):
+            raise UnsafeEditError(f"{place(node.source)} is included in more than one place.")
+        return text.replace_arguments(node, intent.value)
+    require_includes(config, {block or config.main})
+    main = config.main.file
+    if block is None and intent.context == "events":
+        lines, http = ["events {", text.indent_step(main) + line, "}"], config.block("http")
+        return text.add_before(http, lines) if http else append_lines(main, lines)
+    if block is None:
+        raise UnsafeEditError(f"{main.path} has no {intent.context} block.")
+    family = intent.name.partition("_")[0] + "_"
+    relatives = [n for n in block.children if n.name.startswith(family) and not n.children]
+    return text.add_after(relatives[-1], [line]) if relatives else text.add_inside(block, [line])

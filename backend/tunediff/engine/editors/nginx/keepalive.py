@@ -1,0 +1,102 @@
+"""Makes nginx reuse its connections to one upstream, and change nothing else that it sends."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tunediff.engine.editors.ceilings import satisfies
+from tunediff.engine.editors.draft import Draft, UnsafeEditError
+from tunediff.engine.editors.nginx import text
+from tunediff.engine.editors.nginx.instance import load_config, reloading, require_includes
+from tunediff.engine.editors.nginx.proxy_settings import ProxySettings, require_same_requests
+from tunediff.engine.editors.outcome import Outcome, place, require_service
+from tunediff.engine.editors.splice import Splice
+from tunediff.engine.facts.config.nginx import NginxConfig, Node
+from tunediff.engine.facts.config.nginx_proxy import (
+    ProxyPass,
+    keeps_connections,
+    misplaced_keepalive,
+    proxy_passes,
+)
+from tunediff.engine.formats.observed import Observations
+from tunediff.engine.model.fixes import PoolNginxUpstream
+
+
+def pool_upstream(draft: Draft, host: Observations, intent: PoolNginxUpstream) -> Outcome:
+    service = require_service(host, intent.service)
+    config = load_config(draft, service)
+    name = "backend_" + re.sub(r"[^a-zA-Z0-9]+", "_", intent.upstream).strip("_")
+    everything = proxy_passes(config)
+    ours = [p for p in everything if p.upstream in (intent.upstream, name)]
+    if not ours:
+        where = config.main.file.path
+        raise UnsafeEditError(f"No proxy_pass to {intent.upstream} was found from {where}.")
+    if len({proxy.servers for proxy in ours}) > 1 or len({proxy.scheme for proxy in ours}) > 1:
+        raise UnsafeEditError(f"{place(ours[0].source)}: {intent.upstream} has two meanings.")
+
+    targets = [proxy for proxy in ours if _can_pool(proxy, ours)]
+    notes = tuple(
+        f"{place(proxy.source)} carries WebSockets, so its headers were left alone, and its "
+        "other requests still open a connection each. Give WebSockets a location of their own."
+        for proxy in ours
+        if proxy not in targets
+    )
+    if not targets:
+        raise UnsafeEditError(notes[0])
+    block = next((proxy.block for proxy in ours if proxy.block), None)
+    require_includes(config, {block, *(n for p in targets for n in p.location.lineage())})
+
+    size = str(intent.connections)
+    pool = _size_pool(config, block, size) if block else _new_block(targets, name, size)
+    edited = draft.apply([*pool, *ProxySettings(targets, name).splices()])
+    require_same_requests(config, load_config(edited, service), targets)
+    keepalive = block.last("keepalive") if block else None
+    old = keepalive.value if keepalive else None
+    new = old if old and satisfies("keepalive", old, size) else size
+    setting = f"upstream {intent.upstream} keepalive"
+    return reloading(edited, service, setting=setting, old=old, new=new, notes=notes)
+
+
+def _can_pool(proxy: ProxyPass, ours: Sequence[ProxyPass]) -> bool:
+    """A WebSocket location can pool only through the map line for requests with no Upgrade."""
+    if not proxy.websocket:
+        return True
+    if proxy.http_version == "1.0" or proxy.connection != "close":
+        return proxy.http_version != "1.0"
+    entry = proxy.connection_map_entry
+    if entry is None or entry.name != "" or entry.parent is None:
+        return False
+    variable, own = entry.parent.args[1], {other.node for other in ours}
+    return not any(
+        variable in header.args
+        for node in proxy.config.main.walk()
+        if node.name == "proxy_pass" and node not in own
+        for header in node.inherited("proxy_set_header")
+    )
+
+
+def _size_pool(config: NginxConfig, block: Node, size: str) -> Iterator[Splice]:
+    keepalive = block.last("keepalive")
+    old = keepalive.args[0] if keepalive and keepalive.args else None
+    if old and satisfies("keepalive", old, size):
+        size = old
+    if keepalive and misplaced_keepalive(block) and not keeps_connections(config, block):
+        yield text.remove(keepalive)
+        keepalive = None
+    if keepalive is None:
+        if not block.children:
+            raise UnsafeEditError(f"{place(block.source)}: this upstream has no servers.")
+        yield text.add_after(block.children[-1], [f"keepalive {size};"])
+    elif size != old:
+        if config.is_shared(keepalive) or old is None:
+            raise UnsafeEditError(f"{place(keepalive.source)} cannot be changed for one upstream.")
+        yield text.replace_word(keepalive, keepalive.directive.words[1], size)
+
+
+def _new_block(targets: Sequence[ProxyPass], name: str, size: str) -> Iterator[Splice]:
+    first = targets[0]
+    *_, server, http, _ = first.node.lineage()
+    if any(block.value.lower() == name for block in http.all("upstream")):
+        raise UnsafeEditError(f"{place(first.source)}: an upstream named {name} exists already.")
+    step = text.indent_step(server.file)
+    body = [f"{step}server {first.upstream};", f"{step}keepalive {size};"]
+    yield text.add_before(server, [f"upstream {name} {{", *body, "}"])

@@ -1,0 +1,1 @@
+"""Editors of Spring Boot configuration."""

@@ -1,0 +1,86 @@
+"""The order of work around a plan's diffs: validate, activate, verify, roll back."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from tunediff.engine.editors.nginx.instance import nginx_command
+from tunediff.engine.editors.outcome import Outcome
+from tunediff.engine.editors.systemd import is_system_service
+from tunediff.engine.facts.config.systemd import UnitConfig
+from tunediff.engine.formats.config.file import ConfigError, printable
+from tunediff.engine.formats.observed import HOST_ROOT, Observations, Service
+from tunediff.engine.model.base import Activation
+from tunediff.engine.model.plan import Step
+
+_PHASES = ("validate", "activate", "verify", "rollback")
+
+
+def ordered_steps(
+    host: Observations, outcomes: Sequence[Outcome], checks: Sequence[str], has_diffs: bool
+) -> tuple[Step, ...]:
+    """Kernel settings come before services, since a socket reads them when it opens."""
+    if not outcomes:
+        return ()
+    own = [step for outcome in outcomes for step in outcome.steps]
+    activations = list(_activations(host, outcomes))
+    again = "Under the same load, the symptom should be gone."
+    steps = [*own, *activations]
+    steps += [Step(phase="verify", description=again, command=check) for check in checks if check]
+    if has_diffs:
+        restore = "Restore the files: apply the same diffs with patch -R -p1 from /."
+        steps.insert(0, Step(phase="rollback", description=restore))
+    steps += [step.model_copy(update={"phase": "rollback"}) for step in activations]
+    ordered = sorted(dict.fromkeys(steps), key=lambda step: _PHASES.index(step.phase))
+    return tuple(_as_text(step) for step in ordered)
+
+
+def _activations(host: Observations, outcomes: Sequence[Outcome]) -> Iterator[Step]:
+    """One step for each service, with the strongest activation that any edit needs."""
+    units = dict.fromkeys(unit for outcome in outcomes for unit in outcome.units)
+    for name in dict.fromkeys(name for outcome in outcomes for name in outcome.services):
+        service = host.service(name)
+        unit = _own_unit(host, service) if service else None
+        needs = {outcome.activation for outcome in outcomes if name in outcome.services}
+        if unit in units:
+            continue
+        if service and needs == {Activation.RELOAD}:
+            command = _systemctl("reload", unit) if unit else nginx_command(service, "-s", "reload")
+            description = f"Reload {name}. Requests in flight finish on the old workers."
+            yield Step(phase="activate", description=description, command=command)
+        else:
+            yield _restart(name, unit)
+    for unit in units:
+        yield _restart(unit, unit)
+
+
+def _restart(name: str, unit: str | None) -> Step:
+    how = "" if unit else " the way it is usually started"
+    return Step(
+        phase="activate",
+        description=f"Restart {name}{how}. This drops its open connections.",
+        command=_systemctl("restart", unit) if unit else None,
+        drops_connections=True,
+    )
+
+
+def _own_unit(host: Observations, service: Service) -> str | None:
+    """Its unit, unless it only inherited one from what started it, such as cron or sshd."""
+    process = host.main_process(service)
+    unit = process.unit if process and not process.container else None
+    if process is None or unit is None or not is_system_service(unit):
+        return None
+    try:
+        start = UnitConfig(host.files_in(HOST_ROOT), unit).get("ExecStart")
+    except ConfigError:
+        start = None
+    clues = f"{unit} {start.value if start else ''}"
+    return unit if service.name in clues or process.name in clues else None
+
+
+def _systemctl(verb: str, unit: str) -> str:
+    return shlex.join(["systemctl", verb, unit])
+
+
+def _as_text(step: Step) -> Step:
+    command = step.command and printable(step.command)
+    return step.model_copy(update={"description": printable(step.description), "command": command})
