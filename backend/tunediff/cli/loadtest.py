@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tunediff.engine.formats.loadtests import LoadTestRun, read_runs
-from tunediff.engine.formats.loadtests.figures import ABSENT, figures
+from tunediff.engine.formats.loadtests.figures import figures
 from tunediff.engine.model.base import InputError
 
 app = typer.Typer(help="Read load-test results.", no_args_is_help=True)
@@ -54,8 +54,8 @@ def _print(console: Console, run: LoadTestRun) -> None:
     table = Table(box=None, show_header=False)
     table.add_column()
     table.add_column(justify="right")
-    for label, value in figures(run).items():
-        table.add_row(label, Text(value, style="dim" if value == ABSENT else ""))
+    for label, value, text in figures(run):
+        table.add_row(label, Text(text, style="dim" if value is None else ""))
     console.print(table)
     for caveat in run.caveats:
         console.print(Text(caveat, style="dim"))

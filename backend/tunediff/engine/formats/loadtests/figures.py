@@ -1,33 +1,36 @@
-"""A run's figures as text for people, the same in the terminal and in tickets."""
+"""A run's figures as text for people, the same in the terminal, the dashboard and tickets."""
+
+from typing import NamedTuple
 
 from tunediff.engine.formats.loadtests.run import LoadTestRun
 
-ABSENT = "not reported"
+
+class Figure(NamedTuple):
+    label: str
+    value: float | None
+    text: str
 
 
-def figures(run: LoadTestRun) -> dict[str, str]:
-    """Label → value, with the same labels in the same order for every run."""
-    return {
-        "Successful requests": _number(run.ok_rps, "/s"),
-        "All requests": _number(run.rps, "/s"),
-        "Errors": _errors(run),
-        "Mean latency": _number(run.mean_ms, " ms"),
-        "p50 latency": _number(run.p50_ms, " ms"),
-        "p99 latency": _number(run.p99_ms, " ms"),
-        "Max latency": _number(run.max_ms, " ms"),
-        "Connections": _number(run.connections, ""),
-        "Duration": _number(run.seconds, " s"),
-    }
+def figures(run: LoadTestRun) -> tuple[Figure, ...]:
+    """The same labels in the same order for every run."""
+    error_percent = None if run.error_rate is None else run.error_rate * 100
+    return (
+        _figure("Successful requests", run.ok_rps, "/s"),
+        _figure("All requests", run.rps, "/s"),
+        _figure("Errors", run.errors, ""),
+        _figure("Error rate", error_percent, "%"),
+        _figure("Mean latency", run.mean_ms, " ms"),
+        _figure("p50 latency", run.p50_ms, " ms"),
+        _figure("p99 latency", run.p99_ms, " ms"),
+        _figure("Max latency", run.max_ms, " ms"),
+        _figure("Connections", run.connections, ""),
+        _figure("Duration", run.seconds, " s"),
+    )
 
 
-def _number(value: float | None, unit: str) -> str:
+def _figure(label: str, value: float | None, unit: str) -> Figure:
     if value is None:
-        return ABSENT
-    return (f"{value:,.0f}" if value >= 100 else f"{value:.3g}") + unit
-
-
-def _errors(run: LoadTestRun) -> str:
-    count = _number(run.errors, "")
-    if not run.error_rate:
-        return count
-    return f"{count} (under 0.1%)" if run.error_rate < 0.001 else f"{count} ({run.error_rate:.1%})"
+        return Figure(label, None, "not reported")
+    if 0 < value < 0.001:
+        return Figure(label, value, f"under 0.001{unit}")
+    return Figure(label, value, (f"{value:,.0f}" if value >= 100 else f"{value:.3g}") + unit)

@@ -1,0 +1,1 @@
+"""Changes: the diffs that fix some findings, and their way through review."""

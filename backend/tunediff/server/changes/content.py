@@ -1,0 +1,79 @@
+"""What follows from a change's plans alone: its hash, risk, title, patch and runbook."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from uuid import UUID
+
+from tunediff.engine.model.base import Activation, Risk
+from tunediff.engine.model.plan import Edit, Plan, Step
+from tunediff.server.changes.schemas import Runbook
+
+# No fuzz, so a hunk never lands among other lines than the reviewer saw. No .orig or .rej file,
+# which a pattern such as sites-enabled/* would load. --force stops patch from asking questions.
+_PATCH = "patch -d / -p1 --force --fuzz=0 --no-backup-if-mismatch --reject-file=-"
+
+
+def content_hash(plans: Mapping[UUID, Plan]) -> str:
+    """Covers hosts, paths and diffs. New measurements that lead to the same diffs keep it."""
+    diffs = sorted(
+        (str(host_id), file.path, file.diff)
+        for host_id, plan in plans.items()
+        for file in plan.changes
+    )
+    return "sha256:" + hashlib.sha256(json.dumps(diffs).encode()).hexdigest()
+
+
+def edits_of(plans: Iterable[Plan]) -> list[Edit]:
+    return [edit for plan in plans for file in plan.changes for edit in file.edits]
+
+
+def highest_risk(plans: Iterable[Plan]) -> Risk:
+    return max((edit.risk for edit in edits_of(plans)), key=list(Risk).index, default=Risk.LOW)
+
+
+def hardest_activation(plans: Iterable[Plan]) -> Activation | None:
+    needed = (edit.activation for edit in edits_of(plans))
+    return max(needed, key=list(Activation).index, default=None)
+
+
+def default_title(plans: Iterable[Plan], hostnames: list[str]) -> str:
+    settings = list(dict.fromkeys(edit.setting for edit in edits_of(plans)))
+    what = " and ".join(settings)
+    if len(settings) > 2:
+        what = f"{settings[0]} and {len(settings) - 1} other settings"
+    where = hostnames[0] if len(hostnames) == 1 else f"{len(hostnames)} hosts"
+    return f"Tune {what} on {where}"[:200]
+
+
+def patch(plan: Plan) -> str:
+    return "".join(file.diff for file in plan.changes)
+
+
+def patch_name(number: int, hostname: str) -> str:
+    """Needs no quoting in a shell or a header."""
+    return f"change-{number}-{re.sub(r'[^A-Za-z0-9.-]+', '_', hostname)[:100]}.patch"
+
+
+def runbook(plan: Plan, patch_file: str) -> Runbook:
+    def steps(*phases: str) -> list[Step]:
+        return [step for step in plan.steps if step.phase in phases]
+
+    def patch_command(options: str) -> str:
+        command = f"{_PATCH}{options}"
+        return f"{command} --dry-run < {patch_file} &&\n{command} < {patch_file}"
+
+    apply = Step(
+        phase="activate",
+        description="Copy the patch to the host and apply it. It writes nothing unless all fits.",
+        command=patch_command(""),
+    )
+    undo = Step(
+        phase="rollback", description="Take the patch out.", command=patch_command(" --reverse")
+    )
+    return Runbook(
+        implement=([apply] if plan.changes else []) + steps("validate", "activate"),
+        verify=steps("verify"),
+        back_out=([undo] if plan.changes else []) + steps("rollback"),
+    )

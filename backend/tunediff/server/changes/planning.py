@@ -1,0 +1,66 @@
+"""Turns findings into a plan for each of their hosts."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from uuid import UUID
+
+from sqlalchemy.orm import Session
+
+from tunediff.engine.analysis import plan_bundle
+from tunediff.engine.model import findings as engine
+from tunediff.engine.model.plan import Plan
+from tunediff.server.bundles.service import read_content
+from tunediff.server.findings.models import Finding, FindingState
+from tunediff.server.findings.service import as_engine_finding
+from tunediff.server.hosts.models import Host
+from tunediff.server.jobs.isolation import run_isolated
+from tunediff.server.platform.database import get_owned
+from tunediff.server.platform.errors import ConflictError, InvalidError
+
+_REASONS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class HostPlan:
+    host: Host
+    bundle_id: UUID
+    findings: list[engine.Finding]
+    plan: Plan
+
+
+def plan_findings(db: Session, organisation_id: UUID, finding_ids: list[UUID]) -> list[HostPlan]:
+    """Only reads, so that no lock is held while the engine works."""
+    by_host: dict[UUID, list[Finding]] = defaultdict(list)
+    for finding_id in dict.fromkeys(finding_ids):
+        finding = get_owned(db, Finding, organisation_id, finding_id)
+        if finding.state == FindingState.RESOLVED:
+            raise ConflictError(f"“{finding.title}” is already resolved.", code="finding-resolved")
+        by_host[finding.host_id].append(finding)
+    planned = [_plan_host(db, db.get_one(Host, key), rows) for key, rows in by_host.items()]
+    if not any(each.plan.changes for each in planned):
+        raise InvalidError(_why_no_diff(planned), code="no-diff")
+    return planned
+
+
+def _plan_host(db: Session, host: Host, rows: list[Finding]) -> HostPlan:
+    # Edits to one file must merge, so a host gets one plan, from the newest of its evidence.
+    bundle_id = max(rows, key=lambda row: row.last_seen_at).latest_bundle_id
+    findings = [as_engine_finding(row) for row in sorted(rows, key=lambda row: row.rank)]
+    plan = run_isolated(plan_bundle, read_content(db, bundle_id), findings)
+    return HostPlan(host, bundle_id, findings, plan)
+
+
+def _why_no_diff(planned: list[HostPlan]) -> str:
+    reasons: list[str] = []
+    for each in planned:
+        explained = {step.finding for step in each.plan.manual}
+        reasons += [step.message for step in each.plan.manual]
+        reasons += [
+            f"The files already hold the fix for “{finding.title}”, so it only has to be activated."
+            if finding.fix.intents
+            else f"The fix for “{finding.title}” is advice: {finding.fix.summary}"
+            for finding in each.findings
+            if finding.key not in explained
+        ]
+    distinct = list(dict.fromkeys(reasons))
+    return " ".join(["Nothing here can become a diff.", *distinct[:_REASONS_SHOWN]])

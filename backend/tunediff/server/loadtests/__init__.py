@@ -1,0 +1,1 @@
+"""Load-test results for a host, from before and after a change."""
