@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from tunediff.engine.editors.draft import hidden_lines
 from tunediff.engine.formats.config.file import ConfigFile
 
 CONTEXT = 3
@@ -46,7 +45,7 @@ def unified_diff(old: ConfigFile | None, new: ConfigFile) -> Diff:
 
 def _visible_runs(file: ConfigFile) -> Iterator[range]:
     start = 0
-    for line in [*hidden_lines(file), len(file.lines) + 1]:
+    for line in [*file.hidden_lines, len(file.lines) + 1]:
         yield range(start, line - 1)
         start = line
 

@@ -69,17 +69,8 @@ class Draft:
         return Draft(files, tuple(marks), {**self.edited, path: new})
 
 
-def hidden_lines(file: ConfigFile) -> list[int]:
-    """Lines that no diff may hold: a secret was cut from them, or JSON cannot carry their bytes."""
-    return [
-        number
-        for number, line in enumerate(file.lines, 1)
-        if number in file.redacted_lines or printable(line) != line
-    ]
-
-
 def is_hidden(file: ConfigFile, start: int, end: int) -> bool:
-    return any(file.line_at(start) <= line <= file.line_at(end) for line in hidden_lines(file))
+    return any(file.line_at(start) <= line <= file.line_at(end) for line in file.hidden_lines)
 
 
 def _require_editable(path: str) -> None:
@@ -103,7 +94,7 @@ def _spliced(old: ConfigFile, splices: Sequence[Splice]) -> ConfigFile:
 
     starts = [0, *accumulate(map(len, old.lines))]
     redacted = set()
-    for line in hidden_lines(old):
+    for line in old.hidden_lines:
         start, text = starts[line - 1], old.lines[line - 1]
         moved = new.line_at(_moved(start, splices))
         touched = any(s.start < start + len(text) and s.end > start for s in splices)

@@ -86,18 +86,17 @@ def _steps(key: str, value: str, live: str | None) -> tuple[Step, ...]:
         return shlex.join(["sysctl", "-w", f"{key}={' '.join(text.split())}"])
 
     read = shlex.join(["sysctl", key])
-    if live is None:
-        note = (Step(phase="validate", description=f"Note the present {key}.", command=read),)
-        restore = Step(phase="rollback", description=f"Set {key} back to the value you noted.")
-    else:
-        description = f"Set {key} back; restoring the file does not."
-        restore = Step(phase="rollback", description=description, command=write(live))
-    return (
-        *(note if live is None else ()),
+    steps = [
         Step(phase="activate", description=f"Set {key} now.", command=write(value)),
         Step(phase="verify", description=f"{key} should read {value}.", command=read),
-        restore,
-    )
+    ]
+    if live is None:
+        steps.append(Step(phase="validate", description=f"Note the present {key}.", command=read))
+        steps.append(Step(phase="rollback", description=f"Set {key} back to the value you noted."))
+    else:
+        description = f"Set {key} back; restoring the file does not."
+        steps.append(Step(phase="rollback", description=description, command=write(live)))
+    return tuple(steps)
 
 
 def _container_forms(key: str, value: str) -> str:

@@ -20,25 +20,28 @@ from tunediff.engine.facts.config.nginx_proxy import (
 from tunediff.engine.formats.observed import Observations
 from tunediff.engine.model.fixes import PoolNginxUpstream
 
+_TLS_IDENTITY = ("proxy_ssl_name", "proxy_ssl_certificate")
+
 
 def pool_upstream(draft: Draft, host: Observations, intent: PoolNginxUpstream) -> Outcome:
     service = require_service(host, intent.service)
     config = load_config(draft, service)
     name = "backend_" + re.sub(r"[^a-zA-Z0-9]+", "_", intent.upstream).strip("_")
-    everything = proxy_passes(config)
-    ours = [p for p in everything if p.upstream in (intent.upstream, name)]
+    ours = [p for p in proxy_passes(config) if p.upstream in (intent.upstream, name)]
     if not ours:
         where = config.main.file.path
         raise UnsafeEditError(f"No proxy_pass to {intent.upstream} was found from {where}.")
     if len({proxy.servers for proxy in ours}) > 1 or len({proxy.scheme for proxy in ours}) > 1:
         raise UnsafeEditError(f"{place(ours[0].source)}: {intent.upstream} has two meanings.")
 
-    targets = [proxy for proxy in ours if _can_pool(proxy, ours)]
+    _require_one_tls_identity(ours)
+    values_of_others = _header_values_of_others(config, ours)
+    targets = [proxy for proxy in ours if _can_pool(proxy, values_of_others)]
     notes = tuple(
         f"{place(proxy.source)} carries WebSockets, so its headers were left alone, and its "
         "other requests still open a connection each. Give WebSockets a location of their own."
         for proxy in ours
-        if proxy not in targets
+        if not _can_pool(proxy, values_of_others)
     )
     if not targets:
         raise UnsafeEditError(notes[0])
@@ -56,22 +59,40 @@ def pool_upstream(draft: Draft, host: Observations, intent: PoolNginxUpstream) -
     return reloading(edited, service, setting=setting, old=old, new=new, notes=notes)
 
 
-def _can_pool(proxy: ProxyPass, ours: Sequence[ProxyPass]) -> bool:
+def _require_one_tls_identity(ours: Sequence[ProxyPass]) -> None:
+    """A pool hands any request any connection, whatever name or certificate opened it."""
+    identities = {
+        tuple(node.value for name in _TLS_IDENTITY for node in proxy.node.inherited(name))
+        for proxy in ours
+        if proxy.scheme == "https"
+    }
+    if len(identities) > 1 or any("$" in value for values in identities for value in values):
+        raise UnsafeEditError(
+            f"{place(ours[0].source)}: requests to this upstream use different TLS names or "
+            "certificates, and a pool would mix them up. Give each an upstream of its own."
+        )
+
+
+def _header_values_of_others(config: NginxConfig, ours: Sequence[ProxyPass]) -> set[str]:
+    own = {proxy.node for proxy in ours}
+    others = (n for n in config.main.walk() if n.name == "proxy_pass" and n not in own)
+    return {
+        arg for n in others for header in n.inherited("proxy_set_header") for arg in header.args
+    }
+
+
+def _can_pool(proxy: ProxyPass, values_of_others: set[str]) -> bool:
     """A WebSocket location can pool only through the map line for requests with no Upgrade."""
     if not proxy.websocket:
         return True
-    if proxy.http_version == "1.0" or proxy.connection != "close":
-        return proxy.http_version != "1.0"
+    if proxy.http_version == "1.0":
+        return False
+    if proxy.connection != "close":
+        return True
     entry = proxy.connection_map_entry
     if entry is None or entry.name != "" or entry.parent is None:
         return False
-    variable, own = entry.parent.args[1], {other.node for other in ours}
-    return not any(
-        variable in header.args
-        for node in proxy.config.main.walk()
-        if node.name == "proxy_pass" and node not in own
-        for header in node.inherited("proxy_set_header")
-    )
+    return entry.parent.args[1] not in values_of_others
 
 
 def _size_pool(config: NginxConfig, block: Node, size: str) -> Iterator[Splice]:

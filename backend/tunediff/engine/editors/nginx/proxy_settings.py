@@ -24,11 +24,18 @@ class ProxySettings:
         self._targets = targets
         self._upstream_name = upstream_name
         own = {proxy.node for proxy in targets}
-        self._others = [node for node in _pass_nodes(targets[0].config) if node not in own]
-        self._levels_of_others = {level for node in self._others for level in node.lineage()}
+        others = [node for node in _pass_nodes(targets[0].config) if node not in own]
+        self._levels_of_others = {level for node in others for level in node.lineage()}
+        self._text_of_others = {
+            found.place
+            for node in others
+            for name in ("proxy_set_header", "proxy_http_version")
+            for found in node.inherited(name)
+        }
         self._additions: dict[Node, list[str]] = {}
 
     def splices(self) -> Iterator[Splice]:
+        _require_unused_name([proxy for proxy in self._targets if proxy.block is None])
         for proxy in self._targets:
             yield from self._version(proxy)
             yield from self._headers(proxy)
@@ -39,7 +46,7 @@ class ProxySettings:
 
     def _add(self, anchor: Node, *lines: str) -> None:
         present = self._additions.setdefault(anchor.included_by or anchor, [])
-        present += [line for line in lines if line not in present]
+        present += [line for line in dict.fromkeys(lines) if line not in present]
 
     def _add_to_location(self, proxy: ProxyPass, *lines: str) -> None:
         """After the location's own headers, or else after its `proxy_pass`."""
@@ -53,8 +60,7 @@ class ProxySettings:
 
     def _is_ours(self, directive: Node) -> bool:
         """Whether no other `proxy_pass` uses this text."""
-        theirs = (found for node in self._others for found in node.inherited(directive.name))
-        return all(found.place != directive.place for found in theirs)
+        return directive.place not in self._text_of_others
 
     def _version(self, proxy: ProxyPass) -> Iterator[Splice]:
         if proxy.http_version != "1.0":
@@ -93,10 +99,14 @@ class ProxySettings:
 
     def _point_at_block(self, proxy: ProxyPass) -> Splice:
         """Rename the target, and spell out each default that came from the old name."""
-        _require_unused_name(proxy)
         node, origin = proxy.node, f"{proxy.scheme}://{proxy.authority}"
         if not re.fullmatch(r"[\w/.~%:@+=,?&$-]*", proxy.uri):
             raise UnsafeEditError(f"{place(proxy.source)} has a URI that needs quoting.")
+        if "$" in proxy.uri and not re.fullmatch(r"[0-9.]+|.*:.*", proxy.servers[0][0]):
+            raise UnsafeEditError(
+                f"{place(proxy.source)} looks up its host name as requests arrive, "
+                "and an upstream block would do so only at start."
+            )
         if not node.inherited("proxy_redirect") and "$" not in proxy.uri:
             prefix = proxy.location.args[-1] if proxy.uri and proxy.location.args else "/"
             if not re.fullmatch(r"[\w/.~%:@+=,-]+", prefix) or prefix.startswith("="):
@@ -145,17 +155,18 @@ def _default_host(proxy: ProxyPass) -> str:
     return proxy.authority.removesuffix(":443" if proxy.scheme == "https" else ":80")
 
 
-def _require_unused_name(proxy: ProxyPass) -> None:
+def _require_unused_name(bare: Sequence[ProxyPass]) -> None:
     """Refuse where the name in `proxy_pass` reaches something that we cannot spell out."""
     users = [
         node
-        for level in proxy.node.lineage()
+        for level in dict.fromkeys(level for proxy in bare for level in proxy.node.lineage())
         for node in level.children
         if re.search(r"\$\{?proxy_(host|port)\b", node.value) and node.name != "log_format"
     ]
-    users += [node for node in proxy.node.inherited("proxy_redirect") if node.value == "default"]
-    if not proxy.node.inherited("proxy_cache_key"):
-        users += [node for node in proxy.node.inherited("proxy_cache") if node.value != "off"]
+    for proxy in bare:
+        users += [n for n in proxy.node.inherited("proxy_redirect") if n.value == "default"]
+        if not proxy.node.inherited("proxy_cache_key"):
+            users += [n for n in proxy.node.inherited("proxy_cache") if n.value != "off"]
     if users:
         raise UnsafeEditError(
             f"{place(users[0].source)} depends on the address in proxy_pass, which an upstream "

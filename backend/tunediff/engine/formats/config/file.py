@@ -50,6 +50,15 @@ class ConfigFile:
         return split_lines(self.text)
 
     @cached_property
+    def hidden_lines(self) -> list[int]:
+        """Lines that no diff may hold: a secret was cut out, or JSON cannot carry their bytes."""
+        return [
+            number
+            for number, line in enumerate(self.lines, 1)
+            if number in self.redacted_lines or printable(line) != line
+        ]
+
+    @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 

@@ -1,0 +1,101 @@
+"""Other projects' files, as they are and as other editors would save them."""
+
+import re
+
+import pytest
+
+from tests.engine.editors.hosts import NGINX_CONF, apply, host_with, nginx_host, spring_host
+from tunediff.engine.facts.config.nginx import NginxConfig
+from tunediff.engine.facts.config.nginx_listen import listen_sockets
+from tunediff.engine.facts.config.nginx_proxy import proxy_passes
+from tunediff.engine.facts.config.spring import SpringConfig
+from tunediff.engine.facts.config.sysctl import SysctlFiles
+from tunediff.engine.facts.config.systemd import UnitConfig
+from tunediff.engine.model import fixes
+
+pytestmark = pytest.mark.samples
+BIG = 9_000_000
+STYLES = {
+    "as is": lambda data: data,
+    "crlf": lambda data: re.sub(rb"\r?\n", b"\r\n", data),
+    "no final newline": lambda data: data.rstrip(b"\r\n"),
+}
+
+
+@pytest.fixture(params=STYLES)
+def read(request):
+    return lambda path: STYLES[request.param](path.read_bytes())
+
+
+def found(samples, pattern):
+    paths = sorted(samples.glob(pattern))
+    assert paths
+    return paths
+
+
+def assert_only_numbers_were_replaced(host, done):
+    """Apart from digits, each old file must be a subsequence of the new one."""
+    for file in host.files:
+        remaining = iter(done.text(file.path))
+        assert all(char in remaining for char in file.text if not char.isdigit()), file.path
+
+
+def test_nginx(samples, read):
+    for folder in found(samples, "nginx/*"):
+        paths = (path for path in folder.rglob("*") if path.is_file())
+        contents = {f"/etc/nginx/{path.relative_to(folder)}": read(path) for path in paths}
+        host = nginx_host(contents.pop(NGINX_CONF), contents)
+        config = NginxConfig.load(host.files_in("host"), NGINX_CONF)
+        common = {"service": "nginx", "reason": ""}
+        settings = [("main", "worker_rlimit_nofile"), ("events", "worker_connections")]
+        intents = [
+            fixes.SetNginxDirective(context=context, name=name, value=str(BIG), **common)
+            for context, name in settings
+        ]
+        for socket in listen_sockets(config):
+            where = {"address": socket.address, "port": socket.port}
+            intents.append(fixes.SetNginxBacklog(backlog=BIG, **where, **common))
+        for proxy in proxy_passes(config):
+            intents.append(
+                fixes.PoolNginxUpstream(upstream=proxy.upstream, connections=BIG, **common)
+            )
+
+        done = apply(host, *intents)
+
+        assert done.plan.manual == (), folder
+        after = NginxConfig.load(done.host.files_in("host"), NGINX_CONF)
+        assert {after.setting(*setting).number for setting in settings} == {BIG}
+        assert all(socket.backlog.number == BIG for socket in listen_sockets(after))
+        assert all(proxy.pools for proxy in proxy_passes(after))
+        assert_only_numbers_were_replaced(host, done)
+
+
+@pytest.mark.parametrize("key", ["server.tomcat.accept-count", "server.port"])
+def test_spring(samples, read, key):
+    for sample in found(samples, "spring/*/application*"):
+        path = f"/srv/shop/application{sample.suffix}"
+        host = spring_host({path: read(sample)})
+        intent = fixes.SetSpringProperty(service="shop", key=key, value=str(BIG), reason="")
+        done = apply(host, intent)
+        assert done.paths == [path], sample
+        assert SpringConfig(done.host.files_in("host"), [path]).get(key).number == BIG
+        assert_only_numbers_were_replaced(host, done)
+
+
+@pytest.mark.parametrize("key", ["kernel.panic", "net.ipv4.icmp_echo_ignore_broadcasts"])
+def test_sysctl(samples, read, key):
+    for sample in found(samples, "system/sysctl/*"):
+        host = host_with({"/etc/sysctl.d/99-tunediff.conf": read(sample)})
+        done = apply(host, fixes.SetSysctl(key=key, value="7", reason=""))
+        assert SysctlFiles(done.host.files_in("host")).at_boot(key).value == "7"
+        assert_only_numbers_were_replaced(host, done)
+
+
+def test_systemd(samples, read):
+    for sample in found(samples, "system/systemd/*"):
+        host = host_with({"/etc/systemd/system/a.service": read(sample)})
+        intent = fixes.SetUnitLimit(unit="a.service", name="LimitNOFILE", value=str(BIG), reason="")
+        done = apply(host, intent)
+        result = UnitConfig(done.host.files_in("host"), "a.service").get("LimitNOFILE")
+        assert result.value in (str(BIG), "infinity")
+        assert_only_numbers_were_replaced(host, done)
