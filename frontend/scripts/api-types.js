@@ -8,7 +8,10 @@ import openapiTS, { astToString } from "openapi-typescript";
 const TARGET = "src/api/schema.d.ts";
 const HEADER = "// Generated from the server's OpenAPI document by `npm run api`. Do not edit.\n\n";
 
-const document = execFileSync("../.venv/bin/tunediff", ["openapi"], { maxBuffer: 64 << 20 });
+const document = execFileSync("../.venv/bin/tunediff", ["openapi"], {
+  encoding: "utf8",
+  maxBuffer: 64 << 20,
+});
 // A request field that has a default stays optional.
 const ast = await openapiTS(JSON.parse(document), { defaultNonNullable: false });
 const types = HEADER + astToString(ast);

@@ -43,6 +43,11 @@ export interface FindingAction extends Ordered {
   Component: ComponentType<FindingActionProps>;
 }
 
+export interface ChangePanel extends Ordered {
+  id: string;
+  Component: ComponentType<{ changeId: string; hosts: { id: string; name: string }[] }>;
+}
+
 /** Everything that features add to the dashboard. */
 export interface Slots {
   /** Pages inside the shell, for people who are signed in. */
@@ -53,6 +58,7 @@ export interface Slots {
   settings: SettingsSection[];
   hostTabs: HostTab[];
   findingActions: FindingAction[];
+  changePanels: ChangePanel[];
 }
 
 /**
@@ -70,6 +76,7 @@ export function mergeFeatures(features: Feature[]): Slots {
     settings: inOrder(features.flatMap((feature) => feature.settings ?? [])),
     hostTabs: inOrder(features.flatMap((feature) => feature.hostTabs ?? [])),
     findingActions: inOrder(features.flatMap((feature) => feature.findingActions ?? [])),
+    changePanels: inOrder(features.flatMap((feature) => feature.changePanels ?? [])),
   };
 }
 

@@ -1,0 +1,39 @@
+import { queryOptions } from "@tanstack/react-query";
+import { createContext, useContext } from "react";
+
+import { api, type Schemas, setCsrfToken, unwrap } from "./client";
+import { hasStatus } from "./errors";
+
+export type Session = Schemas["SessionInfo"];
+export type Role = Schemas["Role"];
+
+/** Each role can do all that the ones before it can. */
+export const ROLES: Role[] = ["viewer", "engineer", "approver", "admin"];
+
+/** Its data is null when nobody is signed in. */
+export const sessionQuery = queryOptions({
+  queryKey: ["session"],
+  queryFn: async () => {
+    try {
+      const session = await unwrap(api.GET("/api/v1/session"));
+      setCsrfToken(session.csrf_token);
+      return session;
+    } catch (error) {
+      if (hasStatus(error, 401)) return null;
+      throw error;
+    }
+  },
+});
+
+export const SessionContext = createContext<Session | null>(null);
+
+export function useSession(): Session {
+  const session = useContext(SessionContext);
+  if (!session) throw new Error("useSession was called on a page that needs no session.");
+  return session;
+}
+
+/** Whether the user has at least this role. It only hides controls: the server decides. */
+export function useHasRole(role: Role): boolean {
+  return ROLES.indexOf(useSession().role) >= ROLES.indexOf(role);
+}

@@ -1,0 +1,61 @@
+import { Avatar, Box, Menu, Text, UnstyledButton, useMantineColorScheme } from "@mantine/core";
+import { Check, ChevronsUpDown, LogOut, Monitor, Moon, Sun } from "lucide-react";
+
+import { api, unwrap } from "@/api/client";
+import { useSession } from "@/api/session";
+import { capitalise } from "@/lib/format";
+import { notifyError } from "@/lib/notify";
+
+import classes from "./Shell.module.css";
+
+const THEMES = [
+  { scheme: "light", label: "Light theme", icon: Sun },
+  { scheme: "dark", label: "Dark theme", icon: Moon },
+  { scheme: "auto", label: "System theme", icon: Monitor },
+] as const;
+
+/** Loads the page afresh, so that nothing of this user's stays in memory. */
+function signOut() {
+  unwrap(api.DELETE("/api/v1/session")).then(() => location.assign("/sign-in"), notifyError);
+}
+
+export function AccountMenu() {
+  const { user, organisation, role } = useSession();
+  const { colorScheme, setColorScheme } = useMantineColorScheme();
+  return (
+    <Menu position="top-start" width="target" withInitialFocusPlaceholder={false}>
+      <Menu.Target>
+        <UnstyledButton className={classes.account} aria-label={`Account: ${user?.name}`}>
+          <Avatar name={user?.name} color="brand" size={30} radius="md" aria-hidden />
+          <Box flex={1} miw={0}>
+            <Text fz="sm" fw={550} lh={1.3} truncate>
+              {user?.name}
+            </Text>
+            <Text fz="xs" c="dimmed" lh={1.3} truncate>
+              {capitalise(role)} · {organisation.name}
+            </Text>
+          </Box>
+          <ChevronsUpDown size={14} color="var(--td-muted)" />
+        </UnstyledButton>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {THEMES.map(({ scheme, label, icon: Icon }) => (
+          <Menu.Item
+            key={scheme}
+            leftSection={<Icon size={15} />}
+            rightSection={
+              scheme === colorScheme && <Check size={14} role="img" aria-label="chosen" />
+            }
+            onClick={() => setColorScheme(scheme)}
+          >
+            {label}
+          </Menu.Item>
+        ))}
+        <Menu.Divider />
+        <Menu.Item leftSection={<LogOut size={15} />} onClick={signOut}>
+          Sign out
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

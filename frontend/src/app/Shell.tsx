@@ -1,0 +1,69 @@
+import { Box, Burger } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { Suspense } from "react";
+import { Link, Outlet, ScrollRestoration, useLocation } from "react-router";
+
+import { Logo } from "@/components/Logo";
+import { LoadingState } from "@/components/States";
+import { type NavEntry, useSlots } from "@/lib/features";
+
+import { AccountMenu } from "./AccountMenu";
+import classes from "./Shell.module.css";
+import { StaleNotice } from "./StaleNotice";
+
+function isCurrent({ to, covers = [] }: NavEntry, path: string): boolean {
+  return [to, ...covers].some((prefix) => path === prefix || path.startsWith(`${prefix}/`));
+}
+
+export function Shell() {
+  const { nav } = useSlots();
+  const { pathname } = useLocation();
+  const [opened, { toggle, close }] = useDisclosure();
+  return (
+    <div className={classes.shell}>
+      <a href="#main" className={classes.skip}>
+        Skip to content
+      </a>
+      <header className={classes.sidebar}>
+        <Link to="/" className={classes.home} onClick={close}>
+          <Logo />
+        </Link>
+        <Burger
+          hiddenFrom="md"
+          size="sm"
+          opened={opened}
+          onClick={toggle}
+          aria-label="Menu"
+          aria-expanded={opened}
+        />
+        <nav aria-label="Main" className={classes.menu} data-open={opened || undefined}>
+          {nav.map((entry) => (
+            <Link
+              key={entry.to}
+              to={entry.to}
+              className={classes.link}
+              onClick={close}
+              aria-current={isCurrent(entry, pathname) ? "page" : undefined}
+            >
+              <entry.icon size={16} aria-hidden />
+              <Box component="span" flex={1}>
+                {entry.label}
+              </Box>
+              <Suspense>{entry.Badge && <entry.Badge />}</Suspense>
+            </Link>
+          ))}
+          <AccountMenu />
+        </nav>
+      </header>
+      <main id="main" tabIndex={-1} className={classes.main}>
+        <div className={classes.page}>
+          <StaleNotice />
+          <Suspense fallback={<LoadingState />}>
+            <Outlet />
+          </Suspense>
+        </div>
+      </main>
+      <ScrollRestoration />
+    </div>
+  );
+}

@@ -1,0 +1,27 @@
+import { TextInput } from "@mantine/core";
+
+const REQUIRED = { required: true, withAsterisk: false };
+
+export function NameField() {
+  return <TextInput {...REQUIRED} name="name" label="Name" autoComplete="name" autoFocus />;
+}
+
+export function EmailField(props: { value?: string; readOnly?: boolean; autoFocus?: boolean }) {
+  return (
+    <TextInput
+      {...REQUIRED}
+      {...props}
+      name="email"
+      label="Email"
+      type="email"
+      autoComplete="username"
+    />
+  );
+}
+
+export function PasswordField({ isNew = false }: { isNew?: boolean }) {
+  const rules = isNew
+    ? { autoComplete: "new-password", minLength: 12, description: "At least 12 characters." }
+    : { autoComplete: "current-password" };
+  return <TextInput {...REQUIRED} {...rules} name="password" label="Password" type="password" />;
+}

@@ -1,0 +1,17 @@
+import { lazy } from "react";
+
+import type { Feature } from "@/lib/features";
+
+export default {
+  routes: [
+    {
+      path: "hosts/:hostId/:tab?",
+      lazy: async () => ({ Component: (await import("./HostPage")).HostPage }),
+    },
+  ],
+  hostTabs: [
+    { label: "Overview", path: "", order: 10, Component: lazy(() => import("./OverviewTab")) },
+    { label: "Checks", path: "checks", order: 70, Component: lazy(() => import("./ChecksTab")) },
+    { label: "Bundles", path: "bundles", order: 80, Component: lazy(() => import("./BundlesTab")) },
+  ],
+} satisfies Feature;

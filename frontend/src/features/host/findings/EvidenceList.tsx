@@ -1,0 +1,50 @@
+import { Box, Group, Text } from "@mantine/core";
+
+import type { Schemas } from "@/api/client";
+import { TimeSeriesChart } from "@/components/chart/TimeSeriesChart";
+
+import classes from "./Finding.module.css";
+
+function SourceLines({ source: { path, line, text } }: { source: Schemas["Source"] }) {
+  return (
+    <div className={classes.source}>
+      <Box component="code" c="dimmed">
+        {line === null ? path : `${path}:${line}`}
+      </Box>
+      {text && <pre>{text.trimEnd()}</pre>}
+    </div>
+  );
+}
+
+interface Props {
+  evidence: Schemas["Evidence"][];
+  syncId: string;
+}
+
+export function EvidenceList({ evidence, syncId }: Props) {
+  return (
+    <ul className={classes.evidence}>
+      {evidence.map(({ label, value, threshold, series, sources }, index) => (
+        <li key={index}>
+          <Group justify="space-between" align="baseline" gap="0 16px">
+            <Text fz="sm">{label}</Text>
+            <Text fz="sm" c="dimmed">
+              <Text span inherit fw={600} c="var(--td-text)">
+                {value}
+              </Text>
+              {threshold && ` · threshold: ${threshold}`}
+            </Text>
+          </Group>
+          {series && (
+            <Box mt="xs">
+              <TimeSeriesChart series={series} syncId={syncId} height={130} quiet />
+            </Box>
+          )}
+          {sources.map((source, position) => (
+            <SourceLines key={position} source={source} />
+          ))}
+        </li>
+      ))}
+    </ul>
+  );
+}

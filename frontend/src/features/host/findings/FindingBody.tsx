@@ -1,0 +1,51 @@
+import { Box, Stack, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+
+import type { Schemas } from "@/api/client";
+import { Command } from "@/components/Command";
+import { Prose } from "@/components/Prose";
+
+import { rulesQuery } from "../api";
+import { EvidenceList } from "./EvidenceList";
+import classes from "./Finding.module.css";
+import { FixDetails } from "./FixDetails";
+
+function Part({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <div>
+      <Title order={4} fz={11} c="dimmed" tt="uppercase" lts="0.05em" mb={8}>
+        {title}
+      </Title>
+      {children}
+    </div>
+  );
+}
+
+export function FindingBody({ finding }: { finding: Schemas["TrackedFinding"] }) {
+  const rule = useQuery(rulesQuery).data?.get(finding.rule);
+  return (
+    <div className={classes.body}>
+      <Box p="md">
+        <Part title="Evidence">
+          <EvidenceList evidence={finding.evidence} syncId={finding.id} />
+        </Part>
+      </Box>
+      <Stack p="md" gap="lg" className={classes.fix}>
+        <Part title="Fix">
+          <FixDetails fix={finding.fix} />
+        </Part>
+        <Part title="Check it yourself">
+          <Command label="check command">{finding.check_command}</Command>
+        </Part>
+        {rule && (
+          <Part title="Background">
+            <Box fz="sm" c="dimmed">
+              <Prose>{rule.explanation}</Prose>
+            </Box>
+          </Part>
+        )}
+      </Stack>
+    </div>
+  );
+}

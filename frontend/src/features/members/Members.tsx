@@ -1,0 +1,56 @@
+import { Table } from "@mantine/core";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { UserPlus } from "lucide-react";
+
+import { api, unwrap } from "@/api/client";
+import { pagedQuery } from "@/api/paging";
+import { useHasRole } from "@/api/session";
+import { DialogButton } from "@/components/DialogButton";
+import { PagedTable } from "@/components/PagedTable";
+import { Section } from "@/components/Section";
+import { Tag } from "@/components/Tag";
+import { Time } from "@/components/Time";
+import { capitalise } from "@/lib/format";
+
+import { Invitations } from "./Invitations";
+import { InviteForm } from "./InviteForm";
+
+const membersQuery = pagedQuery(["members"], (cursor) =>
+  unwrap(api.GET("/api/v1/members", { params: { query: { cursor } } })),
+);
+
+export default function Members() {
+  const members = useInfiniteQuery(membersQuery);
+  const isAdmin = useHasRole("admin");
+  const invite = isAdmin && (
+    <DialogButton label="Invite member" leftSection={<UserPlus size={15} />}>
+      <InviteForm />
+    </DialogButton>
+  );
+  return (
+    <>
+      <Section
+        title="Members"
+        description="Everyone who can sign in."
+        actions={invite}
+        variant="flush"
+      >
+        <PagedTable label="Members" query={members} columns={["Name", "Email", "Role", "Joined"]}>
+          {({ user, role, created_at }) => (
+            <>
+              <Table.Td fw={550}>{user.name}</Table.Td>
+              <Table.Td>{user.email}</Table.Td>
+              <Table.Td>
+                <Tag>{capitalise(role)}</Tag>
+              </Table.Td>
+              <Table.Td c="dimmed">
+                <Time value={created_at} />
+              </Table.Td>
+            </>
+          )}
+        </PagedTable>
+      </Section>
+      {isAdmin && <Invitations />}
+    </>
+  );
+}

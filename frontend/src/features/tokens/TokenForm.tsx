@@ -1,0 +1,57 @@
+import { NativeSelect, Stack, Text, TextInput } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+
+import { api, unwrap } from "@/api/client";
+import type { Role } from "@/api/session";
+import { Command } from "@/components/Command";
+import { EnrolCommands } from "@/components/EnrolCommands";
+import { type Fields, Form } from "@/components/Form";
+import { RoleSelect } from "@/components/RoleSelect";
+import { plural } from "@/lib/format";
+
+const LIFETIMES = [
+  ...[1, 7, 30, 90, 365].map((days) => ({
+    value: String(days),
+    label: `In ${plural(days, "day")}`,
+  })),
+  { value: "never", label: "Never" },
+];
+
+export function TokenForm({ kind }: { kind: "enroll" | "api" }) {
+  const create = useMutation({
+    mutationFn: (field: Fields) => {
+      const body = {
+        kind,
+        name: field("name"),
+        role: kind === "api" ? (field("role") as Role) : undefined,
+        expires_in_days: field("days") === "never" ? null : Number(field("days")),
+      };
+      return unwrap(api.POST("/api/v1/tokens", { body }));
+    },
+  });
+  if (create.data) {
+    return (
+      <Stack gap="sm">
+        <Text fz="sm">
+          Copy the token now. Only its hash is stored, so it cannot be shown again.
+        </Text>
+        <Command label="token">{create.data.token}</Command>
+        {kind === "enroll" && <EnrolCommands token={create.data.token} />}
+      </Stack>
+    );
+  }
+  return (
+    <Form action={create} submitLabel="Create token">
+      <TextInput
+        name="name"
+        label="Name"
+        description="Say where it is used, so that you know what revoking it stops."
+        required
+        withAsterisk={false}
+        data-autofocus
+      />
+      {kind === "api" && <RoleSelect defaultValue="viewer" />}
+      <NativeSelect name="days" label="Expires" data={LIFETIMES} defaultValue="30" />
+    </Form>
+  );
+}
