@@ -1,0 +1,114 @@
+package bundle
+
+// Manifest is a bundle's first member. docs/bundle-format.md explains each field.
+type Manifest struct {
+	Format     string      `json:"format"`
+	Version    int         `json:"version"`
+	ID         string      `json:"id"`
+	Agent      Agent       `json:"agent"`
+	Host       Host        `json:"host"`
+	Capture    Capture     `json:"capture"`
+	Collectors []Collector `json:"collectors"`
+	Namespaces []Namespace `json:"namespaces"`
+	Processes  []Process   `json:"processes"`
+	Services   []Service   `json:"services"`
+	Files      []File      `json:"files"`
+}
+
+// Agent is the program that made the bundle.
+type Agent struct {
+	Version string `json:"version"`
+	UID     int    `json:"uid"`
+}
+
+// Host is the captured machine.
+type Host struct {
+	Hostname   string `json:"hostname"`
+	MachineID  string `json:"machine_id"`
+	BootID     string `json:"boot_id"`
+	Kernel     string `json:"kernel"`
+	Arch       string `json:"arch"`
+	CPUs       int    `json:"cpus"`
+	ClockTicks int    `json:"clock_ticks"`
+	PageSize   int    `json:"page_size"`
+}
+
+// Trigger is why a capture was made.
+type Trigger string
+
+// The triggers.
+const (
+	Manual   Trigger = "manual"
+	Startup  Trigger = "startup"
+	Schedule Trigger = "schedule"
+)
+
+// Capture is the period that the bundle covers.
+type Capture struct {
+	StartedAt  string  `json:"started_at"`
+	DurationMS int64   `json:"duration_ms"`
+	IntervalMS int64   `json:"interval_ms"`
+	Trigger    Trigger `json:"trigger"`
+}
+
+// Status is how a collector ended.
+type Status string
+
+// The statuses.
+const (
+	OK      Status = "ok"
+	Partial Status = "partial"
+	Absent  Status = "absent"
+	Denied  Status = "denied"
+	Timeout Status = "timeout"
+	Failed  Status = "failed"
+)
+
+// Collector is one collector's outcome.
+type Collector struct {
+	Name       string `json:"name"`
+	Status     Status `json:"status"`
+	Reason     string `json:"reason"`
+	DurationMS int64  `json:"duration_ms"`
+}
+
+// Namespace is a network namespace.
+type Namespace struct {
+	ID   string `json:"id"`
+	Host bool   `json:"host"`
+}
+
+// Process is a process that has members in the bundle.
+type Process struct {
+	PID       int     `json:"pid"`
+	PPID      int     `json:"ppid"`
+	Name      string  `json:"name"`
+	UID       int     `json:"uid"`
+	Netns     string  `json:"netns"`
+	Root      string  `json:"root"`
+	Unit      *string `json:"unit"`
+	Container *string `json:"container"`
+}
+
+// Service is a running nginx or Spring Boot application.
+type Service struct {
+	Name   string   `json:"name"`
+	Kind   string   `json:"kind"`
+	PID    int      `json:"pid"`
+	PIDs   []int    `json:"pids"`
+	Root   string   `json:"root"`
+	Cwd    string   `json:"cwd"`
+	Config []string `json:"config"`
+}
+
+// File is a config file's index entry.
+type File struct {
+	Root          string `json:"root"`
+	Path          string `json:"path"`
+	RealPath      string `json:"real_path"`
+	Mode          string `json:"mode"`
+	UID           int    `json:"uid"`
+	GID           int    `json:"gid"`
+	RedactedLines []int  `json:"redacted_lines"`
+	Fingerprint   string `json:"fingerprint"`
+}

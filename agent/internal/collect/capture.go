@@ -1,0 +1,98 @@
+// Package collect captures a host into a bundle. Each collector has a file of
+// its own, a deadline and a size cap, and fails alone.
+package collect
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"time"
+
+	"tunediff/agent/internal/bundle"
+	"tunediff/agent/internal/hostfs"
+)
+
+// Options describe one capture.
+type Options struct {
+	FS           hostfs.FS
+	Duration     time.Duration
+	Interval     time.Duration // between samples; a second if zero
+	Trigger      bundle.Trigger
+	AgentVersion string
+	NoSocketDiag bool // sock_diag can make the kernel load its diagnostics modules
+}
+
+// collector is the steps of one source. Any step may be nil.
+type collector struct {
+	name   string
+	start  func(*recorder)
+	sample func(*recorder, tick)
+	finish func(*recorder)
+}
+
+// tick is a sample's place in the capture. Numbers are skipped when the agent falls behind.
+type tick struct{ number, last int }
+
+func (t tick) isEdge() bool { return t.number == 0 || t.number == t.last }
+
+// Capture samples the host for the given duration. If ctx ends sooner, so does
+// the capture, and the bundle is whole but shorter.
+func Capture(ctx context.Context, options Options) *bundle.Bundle {
+	options.Interval = cmp.Or(options.Interval, time.Second)
+	session := newSession(time.Now())
+	defer session.close()
+	host := takeSurvey(session, options)
+	session.run(ctx, options, []collector{
+		hostCounters(options.FS),
+		pressure(options.FS),
+		networkCounters(host),
+		listeners(host),
+		socketSummary(host),
+		processDetails(host),
+		hostSysctls(options.FS),
+		networkSysctls(host),
+		sysctlFiles(options.FS),
+		systemdUnits(host),
+		nginx(host),
+		springBoot(host),
+	})
+	manifest := &session.bundle.Manifest
+	manifest.Agent = bundle.Agent{Version: options.AgentVersion, UID: os.Geteuid()}
+	manifest.Host = Identify(options.FS)
+	return session.bundle
+}
+
+func (s *session) run(ctx context.Context, options Options, collectors []collector) {
+	for _, c := range collectors {
+		s.step(c.name, stepDeadline, c.start)
+	}
+	first := time.Now()
+	now := tick{last: max(1, int(options.Duration/options.Interval))}
+	for {
+		for _, c := range collectors {
+			if c.sample != nil {
+				now := now // A step that is given up on may still read it.
+				s.step(c.name, sampleDeadline, func(r *recorder) { c.sample(r, now) })
+			}
+		}
+		if now.number == now.last {
+			break
+		}
+		now.number = min(now.last, max(now.number, int(time.Since(first)/options.Interval))+1)
+		select {
+		case <-time.After(time.Until(first.Add(time.Duration(now.number) * options.Interval))):
+		case <-ctx.Done():
+			now.last = now.number
+		}
+	}
+	for _, c := range collectors {
+		s.step(c.name, stepDeadline, c.finish)
+	}
+	manifest := &s.bundle.Manifest
+	manifest.Capture.DurationMS = time.Since(s.started).Milliseconds()
+	manifest.Capture.IntervalMS = options.Interval.Milliseconds()
+	manifest.Capture.Trigger = options.Trigger
+	for _, r := range s.recorders {
+		manifest.Collectors = append(manifest.Collectors, r.outcome())
+	}
+}

@@ -1,0 +1,99 @@
+package collect
+
+import (
+	"errors"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/redact"
+)
+
+const maxLogSize = 256 << 10
+
+// Other lines are a backend's output or an access log that shares the file, and could hold anything.
+var nginxLogLine = regexp.MustCompile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d \[(?:info|notice|warn|error|crit|alert|emerg)\] `)
+
+// errorLogs is where one nginx's error logs ended when the capture began.
+type errorLogs struct {
+	tree   *hostfs.Tree
+	member string
+	open   []openLog
+}
+
+type openLog struct {
+	file   *os.File
+	info   os.FileInfo
+	offset int64
+}
+
+func watchErrorLogs(r *recorder, tree *hostfs.Tree, member string, names []string) *errorLogs {
+	logs := &errorLogs{tree: tree, member: member}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		// A log that goes to a pipe or the journal leaves no member, which readers take as unknown.
+		if err := logs.watch(r, name, io.SeekEnd); errors.Is(err, os.ErrPermission) && !strings.HasPrefix(name, "/dev/") {
+			r.failed(err)
+		}
+	}
+	return logs
+}
+
+func (l *errorLogs) watch(r *recorder, name string, from int) error {
+	file, err := l.tree.Open(name)
+	if err != nil {
+		return err
+	}
+	r.keep(file)
+	info, err := file.Stat()
+	if err != nil || slices.ContainsFunc(l.open, func(log openLog) bool { return os.SameFile(log.info, info) }) {
+		return err
+	}
+	offset, err := file.Seek(0, from)
+	if err == nil {
+		l.open = append(l.open, openLog{file, info, offset})
+	}
+	return err
+}
+
+func (l *errorLogs) record(r *recorder) {
+	if len(l.open) == 0 {
+		return
+	}
+	for _, log := range l.open {
+		_ = l.watch(r, log.file.Name(), io.SeekStart) // It is a new file only if the log was rotated.
+	}
+	var lines []string
+	for _, log := range l.open {
+		text, err := log.newText()
+		r.failed(err)
+		for line := range strings.Lines(text) {
+			if strings.HasSuffix(line, "\n") && nginxLogLine.MatchString(line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	const timestamp = len("2006/01/02 15:04:05")
+	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:timestamp], b[:timestamp]) })
+	text := strings.Join(lines, "")
+	if len(text) > maxLogSize {
+		_, text, _ = strings.Cut(text[len(text)-maxLogSize:], "\n")
+	}
+	r.redactedFrame(l.member, redact.Log, text)
+}
+
+func (log openLog) newText() (string, error) {
+	size, err := log.file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return "", err
+	}
+	if size < log.offset { // logrotate's copytruncate
+		log.offset = 0
+	}
+	start := max(log.offset, size-maxLogSize)
+	text, err := io.ReadAll(io.NewSectionReader(log.file, start, size-start))
+	return string(text), err
+}

@@ -1,0 +1,114 @@
+package collect
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+
+	"tunediff/agent/internal/hostfs"
+)
+
+const maxNginxBinary = 128 << 20
+
+var (
+	nginxVersion = regexp.MustCompile(`^nginx version: [\w-]+/(\d+\.\d+\.\d+)`)
+	nginxOption  = regexp.MustCompile(` -[qtT]*([cpges]) ?`)
+)
+
+// nginxCommand is what a master's command line says.
+type nginxCommand struct{ program, prefix, config string }
+
+// parseNginxCommand reads a title in which nginx has joined its arguments
+// with spaces, so a value runs up to the next option.
+func parseNginxCommand(title string) nginxCommand {
+	title = strings.TrimPrefix(title, masterTitle)
+	var command nginxCommand
+	command.program, _, _ = strings.Cut(title, " ")
+	options := nginxOption.FindAllStringSubmatchIndex(title, -1)
+	for i, option := range options {
+		end := len(title)
+		if i+1 < len(options) {
+			end = options[i+1][0]
+		}
+		switch value := strings.TrimSuffix(title[option[1]:max(end, option[1])], " -q"); title[option[2]] {
+		case 'c':
+			command.config = value
+		case 'p':
+			command.prefix = value
+		}
+	}
+	return command
+}
+
+// paths returns the prefix and the main config file, as nginx works them out.
+func (c nginxCommand) paths(build nginxBuild, cwd string) (prefix, main string, err error) {
+	prefix = cmp.Or(c.prefix, build.prefix)
+	if cwd != "" && prefix != "" {
+		prefix = under(cwd, prefix)
+	}
+	main = cmp.Or(c.config, build.config)
+	if main == "" || !(path.IsAbs(main) || path.IsAbs(prefix)) {
+		return prefix, "", errors.New("cannot tell where nginx's config file is")
+	}
+	return prefix, under(prefix, main), nil
+}
+
+// nginxBuild is what nginx -V would print.
+type nginxBuild struct{ version, prefix, config string }
+
+// readNginxBuild finds that text inside the binary. The agent executes nothing,
+// and it reads the binary that runs even if an upgrade has replaced it on disk.
+func readNginxBuild(master process, tree *hostfs.Tree, program string) (nginxBuild, error) {
+	binary, err := master.fs.Open(master.path("exe"))
+	if errors.Is(err, fs.ErrPermission) {
+		binary, err = openProgram(tree, program)
+	}
+	if err != nil {
+		return nginxBuild{}, err
+	}
+	defer binary.Close()
+	var build nginxBuild
+	texts := bufio.NewReaderSize(io.LimitReader(binary, maxNginxBinary), 64<<10)
+	for build.version == "" || build.config == "" {
+		text, err := texts.ReadSlice(0)
+		if err != nil && err != bufio.ErrBufferFull {
+			return build, fmt.Errorf("%s does not say how nginx was built", binary.Name())
+		}
+		if at := bytes.Index(text, []byte("nginx version: ")); at >= 0 {
+			if match := nginxVersion.FindSubmatch(text[at:]); match != nil {
+				build.version = string(match[1])
+			}
+		}
+		if _, arguments, found := bytes.Cut(text, []byte("configure arguments:")); found {
+			build.prefix = cmp.Or(configureOption(string(arguments), "--prefix="), "/usr/local/nginx")
+			build.config = cmp.Or(configureOption(string(arguments), "--conf-path="), "conf/nginx.conf")
+		}
+	}
+	return build, nil
+}
+
+func configureOption(arguments, name string) (value string) {
+	for _, argument := range strings.Fields(arguments) {
+		if rest, ok := strings.CutPrefix(argument, name); ok {
+			value = strings.Trim(rest, "'\x00")
+		}
+	}
+	return value
+}
+
+func openProgram(tree *hostfs.Tree, program string) (file *os.File, err error) {
+	for _, folder := range []string{"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin"} {
+		if file, err = tree.Open(under(folder, program)); !isMissing(err) {
+			break
+		}
+	}
+	return file, err
+}

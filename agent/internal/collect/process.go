@@ -1,0 +1,202 @@
+package collect
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"tunediff/agent/internal/hostfs"
+)
+
+// process is one reading of /proc/PID/stat.
+type process struct {
+	fs            hostfs.FS
+	pid, ppid     int
+	name          string
+	cpuTicks      int
+	residentPages int
+	born          int // tells a process from a later one with the same PID
+	stat          []byte
+	readAt        time.Time
+}
+
+const (
+	kernelThreadFlag = 0x00200000
+	hostRoot         = "host"
+)
+
+func findProcesses(r *recorder, host *survey) {
+	var err error
+	host.processes, err = listProcesses(host.fs)
+	r.failed(err)
+	if _, err := host.fs.Read("/proc/1/stat"); err != nil {
+		r.failed(fmt.Errorf("/proc hides other users' processes: %w", fs.ErrPermission))
+	}
+}
+
+func listProcesses(fs hostfs.FS) ([]process, error) {
+	names, err := fs.Names("/proc", 0)
+	var processes []process
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil {
+			if p, ok := readProcess(fs, pid); ok {
+				processes = append(processes, p)
+			}
+		}
+	}
+	slices.SortFunc(processes, func(a, b process) int { return a.pid - b.pid })
+	return processes, err
+}
+
+// readProcess fails for kernel threads, and for processes that have ended.
+func readProcess(fs hostfs.FS, pid int) (process, bool) {
+	p := process{fs: fs, pid: pid}
+	p.stat, _ = fs.Read(p.path("stat"))
+	p.readAt = time.Now()
+	opening, closing := bytes.IndexByte(p.stat, '('), bytes.LastIndexByte(p.stat, ')')
+	fields := strings.Fields(string(p.stat[closing+1:]))
+	if opening < 0 || closing < opening || len(fields) < 22 {
+		return p, false
+	}
+	field := func(number int) int { // as proc(5) numbers them
+		value, _ := strconv.Atoi(fields[number-3])
+		return value
+	}
+	p.name = string(p.stat[opening+1 : closing])
+	p.ppid, p.cpuTicks, p.born, p.residentPages = field(4), field(14)+field(15), field(22), field(24)
+	return p, fields[0] != "Z" && field(9)&kernelThreadFlag == 0
+}
+
+// again reads the process anew, if it still runs.
+func (p process) again() (process, bool) {
+	now, ok := readProcess(p.fs, p.pid)
+	return now, ok && now.born == p.born
+}
+
+// hasEnded reports whether an error only means that a process is gone.
+func hasEnded(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESRCH)
+}
+
+func (p process) path(name string) string { return "/proc/" + strconv.Itoa(p.pid) + "/" + name }
+
+func (p process) member(name string) string { return "process/" + strconv.Itoa(p.pid) + "/" + name }
+
+func (p process) isNginx() bool { return isNginxName(p.name) }
+
+func isNginxName(name string) bool {
+	return name == "nginx" || name == "nginx-debug" || name == "openresty"
+}
+
+func (p process) isJava() bool { return p.name == "java" }
+
+// program is the path of the process's binary. Unlike its name and its
+// arguments, that is not the choice of whoever started it.
+func (p process) program() (string, error) {
+	target, err := p.fs.Readlink(p.path("exe"))
+	return strings.TrimSuffix(target, " (deleted)"), err
+}
+
+// list reads a file of NUL-separated strings.
+func (p process) list(name string) ([]string, error) {
+	text, err := p.fs.Read(p.path(name))
+	return strings.Split(strings.TrimRight(string(text), "\x00"), "\x00"), err
+}
+
+// identity uses the real IDs, so that a set-user-ID program lends its caller nothing.
+func (p process) identity() (*hostfs.Identity, error) {
+	status, err := p.fs.Read(p.path("status"))
+	if err != nil {
+		return nil, err
+	}
+	who := hostfs.Identity{UID: -1, GID: -1}
+	for line := range strings.Lines(string(status)) {
+		key, value, _ := strings.Cut(line, ":")
+		switch key {
+		case "Uid":
+			_, _ = fmt.Sscan(value, &who.UID)
+		case "Gid":
+			_, _ = fmt.Sscan(value, &who.GID)
+		case "CapEff":
+			who.Capabilities, _ = strconv.ParseUint(strings.TrimSpace(value), 16, 64)
+		case "Groups":
+			for _, field := range strings.Fields(value) {
+				if group, err := strconv.Atoi(field); err == nil {
+					who.Groups = append(who.Groups, group)
+				}
+			}
+		}
+	}
+	if who.UID < 0 || who.GID < 0 {
+		return nil, fmt.Errorf("%s names no user", p.path("status"))
+	}
+	return &who, nil
+}
+
+var containerID = regexp.MustCompile(`[/-]([0-9a-f]{12})[0-9a-f]{52}\b|/lxc(?:\.payload\.|/)([\w.-]+)`)
+
+// placement returns the system service and the container of the process, each "" if it has none.
+func (p process) placement() (unit, container string) {
+	for line := range strings.Lines(p.fs.Line(p.path("cgroup"))) {
+		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
+		if len(fields) < 3 {
+			continue
+		}
+		if match := containerID.FindStringSubmatch(fields[2]); match != nil {
+			return "", match[1] + match[2]
+		}
+		if fields[1] != "" && fields[1] != "name=systemd" {
+			continue
+		}
+		for _, part := range strings.Split(fields[2], "/") {
+			if strings.HasPrefix(part, "user@") { // Below it are a user's own units.
+				break
+			}
+			if path.Ext(part) == ".service" {
+				unit = part
+				break
+			}
+		}
+	}
+	return unit, ""
+}
+
+// rootName names the file system that the process sees.
+func (p process) rootName() string {
+	own, _ := p.fs.Stat("/")
+	theirs, err := p.fs.Stat(p.path("root"))
+	if err == nil && os.SameFile(own, theirs) {
+		return hostRoot
+	}
+	// Without root, the mount tables still tell.
+	if mount := rootMount(p.fs, p.path("mountinfo")); err != nil && mount != "" && mount == rootMount(p.fs, "/proc/self/mountinfo") {
+		return hostRoot
+	}
+	if _, container := p.placement(); container != "" {
+		return "container-" + container
+	}
+	if err != nil {
+		return "unknown"
+	}
+	stat := theirs.Sys().(*syscall.Stat_t)
+	return fmt.Sprintf("root-%d-%d", stat.Dev, stat.Ino)
+}
+
+// rootMount returns the device and folder that are mounted on "/".
+func rootMount(fs hostfs.FS, mountinfo string) (mount string) {
+	for line := range strings.Lines(fs.Line(mountinfo)) {
+		if fields := strings.Fields(line); len(fields) > 4 && fields[4] == "/" {
+			mount = fields[2] + " " + fields[3]
+		}
+	}
+	return mount
+}

@@ -1,0 +1,183 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tunediff/agent/internal/bundle"
+	"tunediff/agent/internal/redact"
+)
+
+// The deadlines are generous, because the hosts that matter most are overloaded.
+const (
+	stepDeadline     = 10 * time.Second
+	sampleDeadline   = 5 * time.Second
+	maxCollectorSize = 32 << 20
+	maxReasons       = 3
+)
+
+// session is one capture in progress.
+type session struct {
+	started   time.Time
+	recorders []*recorder
+
+	lock    sync.Mutex // guards what follows, and the recorders' fields
+	bundle  *bundle.Bundle
+	closers []io.Closer
+}
+
+func newSession(started time.Time) *session {
+	return &session{started: started, bundle: bundle.New(started)}
+}
+
+// step runs work for the named collector, and reports whether it returned in time.
+// A read that hangs cannot be interrupted, so a late collector is left behind:
+// it is not called again, and what it records from then on is dropped.
+func (s *session) step(name string, deadline time.Duration, work func(*recorder)) bool {
+	index := slices.IndexFunc(s.recorders, func(r *recorder) bool { return r.name == name })
+	if index < 0 {
+		index = len(s.recorders)
+		s.recorders = append(s.recorders, &recorder{session: s, name: name})
+	}
+	r := s.recorders[index]
+	if work == nil || !r.change(func() {}) {
+		return false
+	}
+	began, done := time.Now(), make(chan struct{})
+	go func() {
+		defer close(done)
+		defer func() {
+			if cause := recover(); cause != nil {
+				r.stop(bundle.Failed, fmt.Sprint("panic: ", cause))
+			}
+		}()
+		work(r)
+	}()
+	defer func() { r.spent += time.Since(began) }()
+	select {
+	case <-done:
+		return true
+	case <-time.After(deadline):
+		r.stop(bundle.Timeout, fmt.Sprintf("no answer within %s", deadline))
+		return false
+	}
+}
+
+func (s *session) close() {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	for _, closer := range s.closers {
+		closer.Close()
+	}
+}
+
+// recorder is a collector's only way into the bundle.
+type recorder struct {
+	session *session
+	name    string
+	spent   time.Duration
+
+	size     int
+	recorded bool
+	problems []error
+	stopped  bundle.Status
+	reason   string
+}
+
+// absent is the problem that the host has no such thing.
+type absent string
+
+func (a absent) Error() string { return string(a) }
+
+// change runs apply unless the collector was stopped.
+func (r *recorder) change(apply func()) bool {
+	r.session.lock.Lock()
+	defer r.session.lock.Unlock()
+	if r.stopped != "" {
+		return false
+	}
+	apply()
+	return true
+}
+
+func (r *recorder) stop(status bundle.Status, reason string) {
+	r.change(func() { r.stopped, r.reason = status, reason })
+}
+
+// add lets the collector put size bytes into the bundle.
+func (r *recorder) add(size int, put func(*bundle.Bundle)) {
+	r.change(func() {
+		if r.size += size; r.size > maxCollectorSize {
+			r.stopped, r.reason = bundle.Partial, fmt.Sprintf("stopped at the size cap of %d MiB", maxCollectorSize>>20)
+			return
+		}
+		r.recorded = true
+		put(r.session.bundle)
+	})
+}
+
+func (r *recorder) frame(member string, text []byte) { r.frameAt(member, time.Now(), text) }
+
+func (r *recorder) frameAt(member string, at time.Time, text []byte) {
+	r.add(len(text), func(b *bundle.Bundle) { b.AddFrame(member, at, text) })
+}
+
+func (r *recorder) redactedFrame(member string, kind redact.Kind, text string) {
+	clean, _ := redact.Text(kind, text)
+	r.frame(member, []byte(clean))
+}
+
+// failed notes a problem, if there is one. The collector goes on.
+func (r *recorder) failed(err error) bool {
+	if err != nil {
+		r.change(func() {
+			if !slices.ContainsFunc(r.problems, func(known error) bool { return known.Error() == err.Error() }) {
+				r.problems = append(r.problems, err)
+			}
+		})
+	}
+	return err != nil
+}
+
+// keep holds something open until the capture ends.
+func (r *recorder) keep(closer io.Closer) {
+	if !r.change(func() { r.session.closers = append(r.session.closers, closer) }) {
+		closer.Close()
+	}
+}
+
+func (r *recorder) outcome() bundle.Collector {
+	r.session.lock.Lock()
+	defer r.session.lock.Unlock()
+	outcome := bundle.Collector{Name: r.name, Status: r.stopped, Reason: r.reason, DurationMS: r.spent.Milliseconds()}
+	if r.stopped != "" {
+		return outcome
+	}
+	var reasons []string
+	for _, problem := range r.problems[:min(len(r.problems), maxReasons)] {
+		reasons = append(reasons, problem.Error())
+	}
+	if more := len(r.problems) - maxReasons; more > 0 {
+		reasons = append(reasons, fmt.Sprintf("and %d more", more))
+	}
+	outcome.Reason, _ = redact.Text(redact.Log, strings.Join(reasons, "; "))
+	switch all := errors.Join(r.problems...); {
+	case all == nil:
+		outcome.Status = bundle.OK
+	case r.recorded:
+		outcome.Status = bundle.Partial
+	case errors.Is(all, fs.ErrPermission):
+		outcome.Status = bundle.Denied
+	case errors.As(all, new(absent)):
+		outcome.Status = bundle.Absent
+	default:
+		outcome.Status = bundle.Failed
+	}
+	return outcome
+}

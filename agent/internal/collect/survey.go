@@ -1,0 +1,65 @@
+package collect
+
+import (
+	"slices"
+
+	"tunediff/agent/internal/hostfs"
+)
+
+// survey is what runs on the host when the capture begins. Collectors share it and never change it.
+type survey struct {
+	fs         hostfs.FS
+	processes  []process
+	namespaces []*namespace
+	networkOf  map[int]*namespace // by PID
+	ports      map[int][]uint16   // the ports on which each PID listens
+}
+
+func takeSurvey(s *session, options Options) survey {
+	host := survey{fs: options.FS}
+	for _, part := range []struct {
+		name string
+		find func(*recorder, *survey)
+	}{
+		{"process-list", findProcesses},
+		{"namespaces", func(r *recorder, host *survey) { findNamespaces(r, host, options.NoSocketDiag) }},
+		{"listener-owners", findOwners},
+	} {
+		draft := host // A part that is given up on keeps only its own copy.
+		if s.step(part.name, stepDeadline, func(r *recorder) { part.find(r, &draft) }) {
+			host = draft
+		}
+	}
+	return host
+}
+
+const (
+	topConsumers = 5
+	maxProcesses = 512
+)
+
+// notable returns the processes that matter from the start, most telling first:
+// nginx and JVMs, the largest in memory, and the holders of listeners.
+func (host survey) notable() []process {
+	var chosen []process
+	seen := map[int]bool{}
+	choose := func(from []process, wanted func(process) bool) {
+		for _, p := range from {
+			if !seen[p.pid] && wanted(p) {
+				seen[p.pid] = true
+				chosen = append(chosen, p)
+			}
+		}
+	}
+	choose(host.processes, func(p process) bool { return p.isNginx() || p.isJava() })
+	choose(top(host.processes, func(p process) int { return p.residentPages }), func(process) bool { return true })
+	choose(host.processes, func(p process) bool { return len(host.ports[p.pid]) > 0 })
+	return chosen
+}
+
+// top returns the few processes with the highest scores above zero.
+func top(processes []process, score func(process) int) []process {
+	ranked := slices.DeleteFunc(slices.Clone(processes), func(p process) bool { return score(p) <= 0 })
+	slices.SortStableFunc(ranked, func(a, b process) int { return score(b) - score(a) })
+	return ranked[:min(len(ranked), topConsumers)]
+}
