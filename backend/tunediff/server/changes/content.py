@@ -11,8 +11,9 @@ from tunediff.engine.model.plan import Edit, Plan, Step
 from tunediff.server.changes.schemas import Runbook
 
 # No fuzz, so a hunk never lands among other lines than the reviewer saw. No .orig or .rej file,
-# which a pattern such as sites-enabled/* would load. --force stops patch from asking questions.
-_PATCH = "patch -d / -p1 --force --fuzz=0 --no-backup-if-mismatch --reject-file=-"
+# which a pattern such as sites-enabled/* would load. No questions, and no guess that a patch is
+# meant in reverse.
+_PATCH = "patch -d / -p1 --batch --forward --fuzz=0 --no-backup-if-mismatch --reject-file=-"
 
 
 def content_hash(plans: Mapping[UUID, Plan]) -> str:
@@ -64,16 +65,11 @@ def runbook(plan: Plan, patch_file: str) -> Runbook:
         command = f"{_PATCH}{options}"
         return f"{command} --dry-run < {patch_file} &&\n{command} < {patch_file}"
 
-    apply = Step(
-        phase="activate",
-        description="Copy the patch to the host and apply it. It writes nothing unless all fits.",
-        command=patch_command(""),
-    )
-    undo = Step(
-        phase="rollback", description="Take the patch out.", command=patch_command(" --reverse")
-    )
-    return Runbook(
-        implement=([apply] if plan.changes else []) + steps("validate", "activate"),
-        verify=steps("verify"),
-        back_out=([undo] if plan.changes else []) + steps("rollback"),
-    )
+    implement, back_out = steps("validate", "activate"), steps("rollback")
+    if plan.changes:
+        apply = "Copy the patch to the host and apply it. Nothing is written unless all of it fits."
+        implement.insert(0, Step(phase="activate", description=apply, command=patch_command("")))
+        # A plan's first rollback step says to restore the files, but cannot name the patch.
+        undo = patch_command(" --reverse")
+        back_out[:1] = [Step(phase="rollback", description="Restore the files.", command=undo)]
+    return Runbook(implement=implement, verify=steps("verify"), back_out=back_out)

@@ -133,7 +133,7 @@ def _risk(change: ChangeDetail) -> Iterator[Block]:
 def _implementation(host: ChangeHostDetail) -> Iterator[Block]:
     yield from _steps(host.runbook.implement)
     if host.plan.manual:
-        yield Paragraph(text="By hand, because these could not safely become diffs:")
+        yield Paragraph(text="To check or do by hand, because the patch does not cover it:")
         yield Items(
             items=tuple(
                 Item(text=step.message, code=Code(text=step.snippet) if step.snippet else None)

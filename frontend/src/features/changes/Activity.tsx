@@ -1,0 +1,57 @@
+import { Box, Group, Paper, Stack, Text, ThemeIcon } from "@mantine/core";
+import { Check, CheckCheck, Eye, type LucideIcon, Plus, Undo2, X } from "lucide-react";
+
+import type { Schemas } from "@/api/client";
+import { Section } from "@/components/Section";
+import { Time } from "@/components/Time";
+
+import type { ChangeAction } from "./api";
+
+const EVENTS: Record<ChangeAction, { text: string; icon: LucideIcon; color: string }> = {
+  create: { text: "created this change", icon: Plus, color: "gray" },
+  "request-review": { text: "asked for a review", icon: Eye, color: "blue" },
+  approve: { text: "approved", icon: Check, color: "green" },
+  "request-changes": { text: "requested changes", icon: Undo2, color: "yellow" },
+  "mark-applied": { text: "marked it as applied", icon: CheckCheck, color: "brand" },
+  close: { text: "closed it", icon: X, color: "gray" },
+};
+
+export function Activity({ events }: { events: Schemas["ChangeEventOut"][] }) {
+  return (
+    <Section title="Activity" variant="plain">
+      <Stack component="ol" m={0} p={0} gap="sm">
+        {events.map((event, index) => {
+          const { text, icon: Icon, color } = EVENTS[event.action];
+          return (
+            <Group component="li" key={index} gap="xs" wrap="nowrap" align="flex-start">
+              <ThemeIcon variant="light" color={color} size={24} radius="xl">
+                <Icon size={14} aria-hidden />
+              </ThemeIcon>
+              <Box flex={1} miw={0} style={{ overflowWrap: "anywhere" }}>
+                <Text size="sm">
+                  <b>{event.actor}</b> {text}
+                  {event.self_approved && " their own change, as the organisation’s only member"}
+                </Text>
+                <Text size="xs" c="dimmed">
+                  <Time value={event.created_at} />
+                </Text>
+                {event.comment && (
+                  <Paper
+                    withBorder
+                    radius="md"
+                    p="xs"
+                    mt={6}
+                    fz="sm"
+                    style={{ whiteSpace: "pre-wrap" }}
+                  >
+                    {event.comment}
+                  </Paper>
+                )}
+              </Box>
+            </Group>
+          );
+        })}
+      </Stack>
+    </Section>
+  );
+}

@@ -1,0 +1,122 @@
+import {
+  Alert,
+  Button,
+  type ButtonProps,
+  Code,
+  Divider,
+  Group,
+  Stack,
+  Text,
+  Textarea,
+} from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+
+import { ConfirmButton } from "@/components/ConfirmButton";
+import { ActivationTag, RiskTag } from "@/components/FixTags";
+import { Section } from "@/components/Section";
+import { ErrorAlert } from "@/components/States";
+
+import { act, type Action, type Change, type ChangeState } from "./api";
+
+const NEXT: Record<ChangeState, string> = {
+  draft: "Read the diffs, then ask for a review.",
+  "in-review": "Waiting for an approval.",
+  "changes-requested":
+    "A reviewer sent this back. Answer and ask again, or close it and create a new change.",
+  approved: "Approved. Follow the steps on the host, then mark the change as applied.",
+  applied: "Applied. Its findings resolve once a capture under similar load no longer shows them.",
+  closed: "Closed.",
+};
+
+const BUTTONS: (ButtonProps & { action: Action })[] = [
+  { action: "request-review", children: "Request review" },
+  { action: "approve", children: "Approve", color: "green" },
+  { action: "mark-applied", children: "Mark as applied" },
+  { action: "request-changes", children: "Request changes", variant: "default" },
+];
+
+export function Review({ change }: { change: Change }) {
+  const [comment, setComment] = useInputState("");
+  // The page refreshes itself, so a verdict goes with the hash that the person began to read.
+  const [seenHash, setSeenHash] = useState(change.content_hash);
+  const send = (action: Action) => act(change.id, action, { content_hash: seenHash, comment });
+  const decide = useMutation({ mutationFn: send, onSuccess: () => setComment("") });
+  const offer = (action: Action) => change.actions.find((offered) => offered.action === action);
+  const refusals = new Set(change.actions.flatMap(({ refusal }) => refusal ?? []));
+  const mayAct = change.actions.some(({ refusal }) => !refusal);
+  return (
+    <Section title="Review">
+      <Stack gap="sm">
+        <Text size="sm" role="status">
+          {NEXT[change.state]}
+        </Text>
+        <Group gap={6}>
+          <RiskTag risk={change.risk} />
+          {change.activation && <ActivationTag activation={change.activation} />}
+        </Group>
+        {seenHash !== change.content_hash && (
+          <Alert color="yellow" p="sm">
+            The diffs changed while this page was open.
+            <Button
+              variant="default"
+              size="xs"
+              mt="xs"
+              onClick={() => setSeenHash(change.content_hash)}
+            >
+              I have read them again
+            </Button>
+          </Alert>
+        )}
+        {mayAct && (
+          <Textarea
+            label="Comment"
+            rows={2}
+            maxLength={10_000}
+            value={comment}
+            onChange={setComment}
+          />
+        )}
+        <ErrorAlert error={decide.error} />
+        {BUTTONS.filter(({ action }) => offer(action)).map(({ action, ...button }) => (
+          <Button
+            key={action}
+            {...button}
+            disabled={Boolean(offer(action)?.refusal)}
+            loading={decide.isPending && decide.variables === action}
+            onClick={() => decide.mutate(action)}
+          />
+        ))}
+        {[...refusals].map((refusal) => (
+          <Text key={refusal} size="xs" c="dimmed">
+            {refusal}
+          </Text>
+        ))}
+        <Divider />
+        <Group justify="space-between" gap="xs">
+          <Text
+            size="xs"
+            c="dimmed"
+            title={`An approval holds only for these diffs: ${change.content_hash}`}
+          >
+            Content <Code>{change.content_hash.replace("sha256:", "").slice(0, 12)}</Code>
+          </Text>
+          {offer("close")?.refusal === null && (
+            <ConfirmButton
+              variant="subtle"
+              color="gray"
+              size="compact-xs"
+              title="Close this change?"
+              message="It stays on record and cannot be reopened. Its findings can go into a new change."
+              confirmLabel="Close change"
+              onConfirm={() => send("close")}
+            >
+              Close change
+            </ConfirmButton>
+          )}
+        </Group>
+      </Stack>
+    </Section>
+  );
+}

@@ -1,0 +1,81 @@
+import { Box, Group, Stack, Text, ThemeIcon } from "@mantine/core";
+import { Unplug } from "lucide-react";
+
+import type { Schemas } from "@/api/client";
+import { Command } from "@/components/Command";
+import { Section } from "@/components/Section";
+import { Tag } from "@/components/Tag";
+
+import type { ChangeHost } from "./api";
+
+export function Steps({ host }: { host: ChangeHost }) {
+  const { implement, verify, back_out } = host.runbook;
+  return (
+    <>
+      <StepList
+        title="Steps"
+        description={`Run as root on ${host.name}.`}
+        steps={[...implement, ...verify]}
+      />
+      <StepList title="Back-out plan" steps={back_out} />
+    </>
+  );
+}
+
+function StepList({
+  steps,
+  ...section
+}: {
+  title: string;
+  description?: string;
+  steps: Schemas["Step"][];
+}) {
+  if (!steps.length) return null;
+  return (
+    <Section {...section}>
+      <Stack component="ol" m={0} p={0}>
+        {steps.map((step, index) => (
+          <Group component="li" key={index} gap="sm" wrap="nowrap" align="flex-start">
+            <ThemeIcon variant="default" size={22} radius="xl" fz="xs" c="dimmed" aria-hidden>
+              {index + 1}
+            </ThemeIcon>
+            <Stack gap={6} flex={1} miw={0}>
+              <Group gap="xs" mih={22}>
+                <Text size="sm" style={{ overflowWrap: "anywhere" }}>
+                  {step.description}
+                </Text>
+                {step.drops_connections && (
+                  <Tag tone="warn" icon={Unplug}>
+                    Drops connections
+                  </Tag>
+                )}
+              </Group>
+              {step.command && <Command>{step.command}</Command>}
+            </Stack>
+          </Group>
+        ))}
+      </Stack>
+    </Section>
+  );
+}
+
+export function ManualSteps({ steps }: { steps: Schemas["ManualStep"][] }) {
+  if (!steps.length) return null;
+  return (
+    <Section
+      title="Manual steps"
+      description="To check or do by hand, because the patch does not cover it."
+    >
+      <Stack>
+        {steps.map((step, index) => (
+          <Box key={index}>
+            <Text size="sm" mb={step.snippet ? 6 : 0} style={{ overflowWrap: "anywhere" }}>
+              {step.message}
+            </Text>
+            {step.snippet && <Command label="snippet">{step.snippet}</Command>}
+          </Box>
+        ))}
+      </Stack>
+    </Section>
+  );
+}

@@ -1,0 +1,33 @@
+import { GitPullRequestArrow } from "lucide-react";
+import { lazy } from "react";
+
+import type { Feature } from "@/lib/features";
+
+export default {
+  nav: [{ label: "Changes", to: "/changes", icon: GitPullRequestArrow, order: 20 }],
+  routes: [
+    {
+      path: "/changes",
+      lazy: async () => ({ Component: (await import("./ChangesPage")).ChangesPage }),
+    },
+    {
+      path: "/changes/:changeId",
+      lazy: async () => ({ Component: (await import("./ChangePage")).ChangePage }),
+    },
+  ],
+  hostTabs: [
+    {
+      label: "Changes",
+      path: "changes",
+      order: 15,
+      Component: lazy(async () => ({ default: (await import("./ChangeList")).ChangeList })),
+    },
+  ],
+  findingActions: [
+    {
+      id: "create-change",
+      order: 10,
+      Component: lazy(async () => ({ default: (await import("./CreateChange")).CreateChange })),
+    },
+  ],
+} satisfies Feature;

@@ -1,0 +1,77 @@
+import { Anchor, Table, Text, VisuallyHidden } from "@mantine/core";
+import { Trash2 } from "lucide-react";
+import { Link } from "react-router";
+
+import { ConfirmButton } from "@/components/ConfirmButton";
+import { ScrollTable } from "@/components/ScrollTable";
+import { Tag } from "@/components/Tag";
+import { Time } from "@/components/Time";
+import { capitalise, formatNumber, formatQuantity } from "@/lib/format";
+
+import { deleteLoadTest, type LoadTest, originalUrl } from "./api";
+
+export function RunTable({ tests, showChange }: { tests: LoadTest[]; showChange: boolean }) {
+  return (
+    <ScrollTable label="Runs" minWidth={640} tabularNums>
+      <Table.Thead>
+        <Table.Tr>
+          <Table.Th>Run</Table.Th>
+          <Table.Th>Phase</Table.Th>
+          {["Successful", "p50", "p99", "Errors"].map((name) => (
+            <Table.Th key={name} ta="right">
+              {name}
+            </Table.Th>
+          ))}
+          <Table.Th w={1}>
+            <VisuallyHidden>Actions</VisuallyHidden>
+          </Table.Th>
+        </Table.Tr>
+      </Table.Thead>
+      <Table.Tbody>
+        {tests.map((test) => (
+          <Table.Tr key={test.id} style={{ whiteSpace: "nowrap" }}>
+            <Table.Td style={{ whiteSpace: "normal", overflowWrap: "anywhere" }}>
+              <Anchor href={originalUrl(test)} download fw={550} title="Download the original">
+                {test.name}
+              </Anchor>
+              <Text size="xs" c="dimmed">
+                {test.run.tool} · added <Time value={test.created_at} />
+                {showChange && test.change_id && (
+                  <>
+                    {" · "}
+                    <Anchor component={Link} to={`/changes/${test.change_id}`} underline="always">
+                      change #{test.change_number}
+                    </Anchor>
+                  </>
+                )}
+              </Text>
+            </Table.Td>
+            <Table.Td>
+              <Tag tone={test.phase === "after" ? "accent" : "neutral"}>
+                {capitalise(test.phase)}
+              </Tag>
+            </Table.Td>
+            <Table.Td ta="right">{formatQuantity(test.run.ok_rps, "/s")}</Table.Td>
+            <Table.Td ta="right">{formatQuantity(test.run.p50_ms, "ms")}</Table.Td>
+            <Table.Td ta="right">{formatQuantity(test.run.p99_ms, "ms")}</Table.Td>
+            <Table.Td ta="right">{formatNumber(test.run.errors)}</Table.Td>
+            <Table.Td>
+              <ConfirmButton
+                variant="subtle"
+                color="gray"
+                size="compact-sm"
+                aria-label={`Delete ${test.name}`}
+                title="Delete this run?"
+                message="Its figures leave this page and any ticket. This cannot be undone."
+                confirmLabel="Delete run"
+                onConfirm={() => deleteLoadTest(test.id)}
+              >
+                <Trash2 size={14} aria-hidden />
+              </ConfirmButton>
+            </Table.Td>
+          </Table.Tr>
+        ))}
+      </Table.Tbody>
+    </ScrollTable>
+  );
+}
