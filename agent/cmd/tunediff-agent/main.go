@@ -28,6 +28,9 @@ type action func(ctx context.Context, out console, operands []string) error
 
 var commands = []command{
 	{"collect", "[--duration 60s] --output FILE", "Capture this host into a bundle. Needs no server.", 0, collectCommand},
+	{"enroll", "--server URL --token TOKEN [--state-dir DIR]", "Register this host with a server.", 0, enrollCommand},
+	{"upload", "FILE [--state-dir DIR]", "Send a bundle to the server.", 1, uploadCommand},
+	{"run", "[--interval 15m] [--duration 60s] [--state-dir DIR]", "Capture and upload on a schedule, until stopped.", 0, runCommand},
 	{"version", "", "Print the agent's version.", 0, versionCommand},
 }
 
