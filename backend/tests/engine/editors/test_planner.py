@@ -13,6 +13,7 @@ from tests.engine.editors.hosts import (
 from tunediff.engine.editors.planner import make_plan
 from tunediff.engine.model.fixes import SetNginxBacklog, SetNginxDirective, SetSysctl
 from tunediff.engine.model.plan import Plan
+from tunediff.engine.model.report import CollectorStatus
 
 SITE = "events {\n}\nhttp {\n  server {\n    listen 80;\n  }\n}\n"
 BACKLOG = SetNginxBacklog(service="nginx", address="0.0.0.0", port=80, backlog=4096, reason="")
@@ -64,6 +65,19 @@ def test_somaxconn_with_a_new_backlog_needs_only_a_reload():
 def test_a_unit_that_only_started_the_service_is_not_touched():
     done = apply(nginx_host(SITE, unit="cron.service"), BACKLOG)
     assert done.commands("activate") == ["nginx -s reload"]
+
+
+def test_a_users_own_nginx_is_checked_as_that_user():
+    host = nginx_host(SITE, uid=1000, cmdline=("nginx: master process nginx -p /srv/web",))
+    expected = f"sudo -u '#1000' nginx -p /srv/web -c {NGINX_CONF} -t"
+    assert apply(host, BACKLOG).commands("validate") == [expected]
+
+
+def test_a_diff_made_from_an_incomplete_capture_says_so():
+    gap = CollectorStatus(name="sysctl-files", status="partial", reason="a.conf: denied")
+    plan = apply(host_with({}, collectors=(gap,)), somaxconn()).plan
+    assert len(plan.changes) == 1
+    assert "a.conf: denied" in plan.manual[0].message
 
 
 def test_edits_of_one_file_share_a_diff_and_know_their_lines():

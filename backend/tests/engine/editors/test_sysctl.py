@@ -65,6 +65,11 @@ def test_a_vendor_file_that_nothing_beats_is_named():
     assert "/usr/lib/sysctl.d/zzz.conf" in step.message
 
 
+def test_a_masked_drop_in_is_not_written_through():
+    host = host_with({}, config_file(OURS, "", real_path="/dev/null"))
+    assert "link to /dev/null" in refusal(host, RAISE).message
+
+
 def test_a_line_that_no_diff_can_hold_is_overridden():
     line = b"net.core.somaxconn=128 # gr\xf6\xdfer\n"
     assert apply(host_with({"/etc/sysctl.d/10-a.conf": line}), RAISE).paths == [OURS]

@@ -76,6 +76,8 @@ def is_hidden(file: ConfigFile, start: int, end: int) -> bool:
 def _require_editable(path: str) -> None:
     if path != posixpath.normpath(path) or not re.fullmatch(r"(/[\w .,:=@+~%-]*[\w~])+", path):
         raise UnsafeEditError(f"{path!r} is not a path that a patch can name safely.")
+    if path.startswith(("/dev/", "/proc/", "/sys/")):
+        raise UnsafeEditError(f"The file to edit is a link to {path}, which cannot be edited.")
     if path.startswith(_VENDOR_DIRECTORIES):
         raise UnsafeEditError(f"{path} belongs to a package, and an upgrade would undo an edit.")
 

@@ -22,6 +22,15 @@ from tunediff.engine.model.base import Activation, Risk
 from tunediff.engine.model.findings import Finding
 from tunediff.engine.model.plan import Edit, FileChange, ManualStep, Plan
 
+_COLLECTORS = {
+    fixes.SetSysctl: "sysctl-files",
+    fixes.SetNginxDirective: "nginx",
+    fixes.SetNginxBacklog: "nginx",
+    fixes.PoolNginxUpstream: "nginx",
+    fixes.SetSpringProperty: "spring-boot",
+    fixes.SetUnitLimit: "systemd-units",
+}
+
 
 @dataclass(frozen=True)
 class _Granted:
@@ -46,7 +55,7 @@ def make_plan(host: Observations, findings: Sequence[Finding]) -> Plan:
             snippet = error.snippet if isinstance(error, UnsafeEditError) else None
             manual += _manual(wish.findings, str(error), snippet or ask_of(wish.intent).line)
             continue
-        notes = outcome.notes
+        notes = outcome.notes + _capture_gaps(host, wish.intent)
         if outcome.draft is draft:
             notes += (f"The files already give {outcome.setting} {outcome.new}. Activate them.",)
         for note in notes:
@@ -77,6 +86,16 @@ def _edit(draft: Draft, host: Observations, intent: fixes.Intent) -> Outcome:
             return set_unit_limit(draft, host, intent)
         case _:
             assert_never(intent)
+
+
+def _capture_gaps(host: Observations, intent: fixes.Intent) -> tuple[str, ...]:
+    return tuple(
+        f"The {collector.name} collector missed something ({collector.reason}). "
+        "If that is a config file, check that it does not override this change."
+        for collector in host.collectors
+        if collector.name == _COLLECTORS.get(type(intent))
+        and collector.status not in ("ok", "absent")
+    )
 
 
 def _require_on_host(host: Observations, intent: fixes.Intent) -> None:

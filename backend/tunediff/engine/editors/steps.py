@@ -44,7 +44,9 @@ def _activations(host: Observations, outcomes: Sequence[Outcome]) -> Iterator[St
         if unit in units:
             continue
         if service and needs == {Activation.RELOAD}:
-            command = _systemctl("reload", unit) if unit else nginx_command(service, "-s", "reload")
+            command = (
+                _systemctl("reload", unit) if unit else nginx_command(host, service, "-s", "reload")
+            )
             description = f"Reload {name}. Requests in flight finish on the old workers."
             yield Step(phase="activate", description=description, command=command)
         else:

@@ -35,7 +35,7 @@ def set_backlog(draft: Draft, host: Observations, intent: SetNginxBacklog) -> Ou
         command=f"ss -ltn 'sport = :{intent.port}'",
     )
     setting = f"listen {endpoint} backlog"
-    return reloading(draft, service, setting=setting, old=old, new=value, verify=verify)
+    return reloading(draft, host, service, setting=setting, old=old, new=value, verify=verify)
 
 
 def _carrier(config: NginxConfig, socket: ListenSocket) -> Node:

@@ -29,7 +29,7 @@ def set_directive(draft: Draft, host: Observations, intent: SetNginxDirective) -
         result = load_config(draft, service).setting(intent.context, name)
         if result is None or result.value != value:
             raise UnsafeEditError(f"An edit of {config.main.file.path} would not set {name}.")
-    return reloading(draft, service, setting=name, old=old.value if old else None, new=value)
+    return reloading(draft, host, service, setting=name, old=old.value if old else None, new=value)
 
 
 def _require_effect(master: Process, intent: SetNginxDirective) -> None:

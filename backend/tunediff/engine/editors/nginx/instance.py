@@ -1,12 +1,13 @@
 """One nginx service: its configuration in a draft, and the commands that address it."""
 
+import re
 import shlex
 from collections.abc import Collection
 
 from tunediff.engine.editors.draft import Draft, UnsafeEditError
 from tunediff.engine.editors.outcome import Outcome, place
 from tunediff.engine.facts.config.nginx import NginxConfig, Node
-from tunediff.engine.formats.observed import Service
+from tunediff.engine.formats.observed import Observations, Service
 from tunediff.engine.model.base import Activation
 from tunediff.engine.model.plan import Step
 
@@ -29,13 +30,21 @@ def require_includes(config: NginxConfig, blocks: Collection[Node | None]) -> No
             )
 
 
-def nginx_command(service: Service, *arguments: str) -> str:
-    unusual = [path for path in service.config[:1] if path != _USUAL_CONFIG]
-    return shlex.join(["nginx", *(["-c", *unusual] if unusual else []), *arguments])
+def nginx_command(host: Observations, service: Service, *arguments: str) -> str:
+    command, master = ["nginx"], host.main_process(service)
+    if master and master.uid:
+        # A config can load code, so root must not run one that another user controls.
+        command = ["sudo", "-u", f"#{master.uid}", *command]
+    if prefix := re.search(r" -p ?(/\S*)", " ".join(master.cmdline) if master else ""):
+        command += ["-p", prefix[1]]
+    if service.config and (prefix or service.config[0] != _USUAL_CONFIG):
+        command += ["-c", service.config[0]]
+    return shlex.join([*command, *arguments])
 
 
 def reloading(
     draft: Draft,
+    host: Observations,
     service: Service,
     *,
     setting: str,
@@ -46,7 +55,9 @@ def reloading(
 ) -> Outcome:
     """The outcome of an nginx edit, which a reload activates."""
     description = f"Check the configuration of {service.name}."
-    validate = Step(phase="validate", description=description, command=nginx_command(service, "-t"))
+    validate = Step(
+        phase="validate", description=description, command=nginx_command(host, service, "-t")
+    )
     steps = (validate, verify) if verify else (validate,)
     name = f"{service.name} {setting}"
     return Outcome(draft, name, old, new, Activation.RELOAD, steps, (service.name,), notes=notes)

@@ -56,7 +56,7 @@ def pool_upstream(draft: Draft, host: Observations, intent: PoolNginxUpstream) -
     old = keepalive.value if keepalive else None
     new = old if old and satisfies("keepalive", old, size) else size
     setting = f"upstream {intent.upstream} keepalive"
-    return reloading(edited, service, setting=setting, old=old, new=new, notes=notes)
+    return reloading(edited, host, service, setting=setting, old=old, new=new, notes=notes)
 
 
 def _require_one_tls_identity(ours: Sequence[ProxyPass]) -> None:

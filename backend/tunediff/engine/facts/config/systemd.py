@@ -11,6 +11,7 @@ _DIRECTORIES = (
     "/etc/systemd/system.control",
     "/run/systemd/system.control",
     "/run/systemd/transient",
+    "/run/systemd/generator.early",
     ADMIN_DIRECTORY,
     "/run/systemd/system",
     "/run/systemd/generator",
