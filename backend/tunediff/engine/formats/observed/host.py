@@ -1,5 +1,9 @@
 """The things on a host: namespaces, listeners, processes, services and config files."""
 
+# Lazy fields are descriptors, not shared defaults.
+# ruff: noqa: RUF009
+
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,6 +15,7 @@ from tunediff.engine.model.base import Source
 from tunediff.engine.model.report import CollectorStatus
 
 HOST_ROOT = "host"
+_QUOTED = re.compile('".*"')
 
 
 @dataclass(frozen=True)
@@ -101,8 +106,9 @@ class LogLine:
     """False when nothing shows that it was logged during the incident."""
 
     @property
-    def text(self) -> str:
-        return self.source.text
+    def message(self) -> str:
+        """The line without the quoted paths and the request that nginx adds."""
+        return _QUOTED.sub('""', self.source.text.partition(", client: ")[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +125,12 @@ class Service:
     versions: Lazy[Mapping[str, str]] = Lazy({})
     """By product: "nginx", "spring-boot", "java"."""
     log: Lazy[tuple[LogLine, ...] | None] = Lazy(None)
+
+    def logged(self, phrase: str) -> list[LogLine]:
+        """The lines with this phrase in the message itself, where no client can have put it."""
+        return [
+            line for line in self.log or () if phrase in line.source.text and phrase in line.message
+        ]
 
 
 @dataclass(frozen=True, eq=False)

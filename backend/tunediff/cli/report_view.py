@@ -1,0 +1,200 @@
+"""A report, laid out for a terminal. Every string passes through `inert` and is never markup."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.table import Table
+from rich.text import Text
+
+from tunediff.engine.model.base import Priority
+from tunediff.engine.model.findings import Evidence, Finding, Series
+from tunediff.engine.model.plan import FileChange
+from tunediff.engine.model.report import CheckStatus, Report
+from tunediff.engine.rules.wording import size
+
+_BADGES = {
+    Priority.P0: "bold white on red",
+    Priority.P1: "bold black on yellow",
+    Priority.P2: "bold white on blue",
+}
+_DIFF_STYLES = (("+++", "bold"), ("---", "bold"), ("+", "green"), ("-", "red"), ("@@", "cyan"))
+_BARS = "▁▂▃▄▅▆▇█"
+_SPARKLINE_WIDTH = 30
+_INDENT = 5
+
+
+def inert(text: str) -> str:
+    """`text` with control, direction and line-breaking characters spelled out."""
+    return "".join(
+        char.encode("unicode_escape").decode()
+        if char != "\t" and unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+        else char
+        for char in text
+    )
+
+
+def render(console: Console, report: Report) -> None:
+    view = _View(console, report)
+    view.heading()
+    for finding in report.findings:
+        view.finding(finding)
+    view.changes()
+    view.steps()
+    view.unchecked()
+
+
+class _View:
+    def __init__(self, console: Console, report: Report) -> None:
+        self.console, self.report = console, report
+        self.draws = console.encoding.startswith("utf")
+
+    def text(self, text: str, style: str = "") -> Text:
+        encoding = self.console.encoding
+        safe = inert(text).encode(encoding, "replace").decode(encoding)
+        return Text(safe, style=style, overflow="fold")
+
+    def section(self, title: str) -> None:
+        self.console.print()
+        self.console.print(Rule(self.text(title, "bold"), align="left", style="dim"))
+
+    def verbatim(self, line: str, style: str = "") -> None:
+        """Left for the terminal to wrap, so that it can be copied whole."""
+        self.console.print(self.text(line, style), soft_wrap=True)
+
+    def heading(self) -> None:
+        capture, findings = self.report.capture, self.report.findings
+        details = (
+            capture.kernel and f"Linux {capture.kernel}",
+            capture.cpus and f"{capture.cpus} CPU{'s' * (capture.cpus != 1)}",
+            capture.memory_bytes and size(capture.memory_bytes),
+            capture.seconds and f"{capture.seconds:.0f} s",
+            capture.started_at and f"{capture.started_at:%Y-%m-%d %H:%M %Z}",
+            *capture.services,
+        )
+        about = self.text("  " + ", ".join(str(part) for part in details if part), "dim")
+        self.console.print(Text.assemble(self.text(capture.hostname or "Host", "bold"), about))
+
+        statuses = [check.status for check in self.report.checks]
+        tally = ", ".join(f"{statuses.count(s)} {s}" for s in CheckStatus if s in statuses)
+        priorities = [finding.priority for finding in findings]
+        found = ", ".join(f"{priorities.count(p)} {p}" for p in Priority if p in priorities)
+        all_ran = set(statuses) == {CheckStatus.PASSED}
+        verdict = f"{len(findings)} finding{'s' * (len(findings) != 1)}: {found}."
+        if not findings:
+            verdict = "No findings." if all_ran else "No findings in what could be checked."
+        style = "bold green" if all_ran else "bold"
+        self.console.print(Text.assemble((verdict, style), (f" Rules: {tally}.", "dim")))
+
+    def finding(self, finding: Finding) -> None:
+        head = Table.grid(padding=(0, 1))
+        head.add_column(no_wrap=True)
+        head.add_column(overflow="fold")
+        title = self.text(finding.title, "bold")
+        if not finding.confirmed:
+            title.append(" (unconfirmed)", "not bold yellow")
+        head.add_row(Text(f" {finding.priority} ", _BADGES[finding.priority]), title)
+        head.add_row("", self.text(f"{finding.rule}  {finding.subject}", "dim"))
+
+        fix = finding.fix
+        rows = _grid()
+        rows.add_row("Impact", self.text(finding.priority_reason))
+        if finding.caused_by:
+            rows.add_row("Cause", self.text(finding.caused_by))
+        rows.add_row("Evidence", Group(*(line for e in finding.evidence for line in self.proof(e))))
+        arithmetic = (self.text(intent.reason, "dim") for intent in fix.intents)
+        summary = f"Optional trade-off. {fix.summary}" if fix.opt_in else fix.summary
+        rows.add_row("Fix", Group(self.text(summary, "green"), *arithmetic))
+        if fix.risk_note:
+            rows.add_row("Risk", self.text(f"{fix.risk.capitalize()}. {fix.risk_note}"))
+        self.console.print()
+        self.console.print(head)
+        self.console.print(Padding(rows, (1, 0, 0, _INDENT), expand=False))
+        label = Text(f"{' ' * _INDENT}{'Check':<10}", "bold")
+        command = self.text(finding.check_command, "cyan")
+        self.console.print(Text.assemble(label, command), soft_wrap=True)
+
+    def proof(self, evidence: Evidence) -> Iterator[RenderableType]:
+        yield Text.assemble(self.text(f"{evidence.label}: "), self.text(evidence.value, "bold"))
+        notes = Text("  ")
+        if evidence.series and self.draws:
+            notes.append(f"{_sparkline(evidence.series)}  ", "magenta")
+        if evidence.threshold:
+            notes.append(self.text(f"threshold: {evidence.threshold}", "dim"))
+        if notes.plain.strip():
+            yield notes
+        # A chart already shows its readings, and --json has them all.
+        for source in () if evidence.series else evidence.sources[-2:]:
+            if source.text != f"{evidence.label} = {evidence.value}":
+                place = f"{source.path}:{source.line}" if source.line else source.path
+                yield Padding(self.text(f"{place}  {source.text}", "dim"), (0, 0, 0, 2))
+
+    def changes(self) -> None:
+        if self.report.changes:
+            self.section("Changes")
+        for change in self.report.changes:
+            self.diff(change)
+        if self.report.manual:
+            self.section("By hand")
+        for step in self.report.manual:
+            self.console.print(self.text(step.finding, "bold"))
+            self.console.print(Padding(self.text(step.message), (0, 0, 0, 2), expand=False))
+            for line in (step.snippet or "").splitlines():
+                self.verbatim(f"    {line}", "cyan")
+
+    def diff(self, change: FileChange) -> None:
+        self.console.print()
+        for line in change.diff.removesuffix("\n").split("\n"):
+            style = next((style for mark, style in _DIFF_STYLES if line.startswith(mark)), "")
+            self.verbatim(line.removesuffix("\r"), style)
+
+    def steps(self) -> None:
+        if self.report.steps:
+            self.section("Steps")
+        phase = ""
+        for step in self.report.steps:
+            line = Text(f"{step.phase.capitalize() if step.phase != phase else '':<10}", "bold")
+            phase = step.phase
+            description = self.text(step.description)
+            if step.drops_connections:
+                description.append(" Drops connections.", "yellow")
+            row = Table.grid()
+            row.add_column(min_width=10)
+            row.add_row(line, description)
+            self.console.print(row)
+            for command in (step.command or "").splitlines():
+                self.verbatim(f"{'':<12}{command}", "cyan")
+
+    def unchecked(self) -> None:
+        by_reason = defaultdict(list)
+        for check in self.report.checks:
+            if check.reason:
+                failed = "The rule failed: " if check.status is CheckStatus.ERRORED else ""
+                by_reason[failed + check.reason].append(check.rule)
+        for collector in self.report.capture.collectors:
+            if collector.status not in ("ok", "absent"):
+                reason = f"{collector.status.capitalize()}: {collector.reason}"
+                by_reason[reason].append(f"{collector.name} collector")
+        if by_reason:
+            self.section("Not checked")
+        for reason, names in by_reason.items():
+            self.console.print(self.text(", ".join(names), "yellow"))
+            self.console.print(Padding(self.text(reason), (0, 0, 0, 2), expand=False))
+
+
+def _grid() -> Table:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(overflow="fold")
+    return grid
+
+
+def _sparkline(series: Series) -> str:
+    values = [value for _, value in series.points]
+    step = max(-(-len(values) // _SPARKLINE_WIDTH), 1)
+    peaks = [max(values[start : start + step]) for start in range(0, len(values), step)]
+    top = max([*peaks, series.threshold or 0]) or 1
+    return "".join(_BARS[round(max(peak, 0) / top * (len(_BARS) - 1))] for peak in peaks)

@@ -1,0 +1,68 @@
+"""The backlog that a listener's own configuration asks for."""
+
+from dataclasses import dataclass
+
+from tunediff.engine.facts.config.nginx_listen import listen_socket
+from tunediff.engine.facts.config.setting import Setting
+from tunediff.engine.facts.config.spring import SpringConfig
+from tunediff.engine.facts.host import Host, Missing
+from tunediff.engine.facts.listeners import Endpoint
+from tunediff.engine.facts.nginx import NginxServers
+from tunediff.engine.formats.config.file import ConfigError
+from tunediff.engine.formats.observed import Listener, Service
+
+ACCEPT_COUNT = "server.tomcat.accept-count"
+
+
+@dataclass(frozen=True)
+class AskedBacklog:
+    name: str
+    """The setting, as its program calls it."""
+    value: int
+    setting: Setting
+
+
+def asked_backlog(host: Host, endpoint: Endpoint, socket: Listener) -> AskedBacklog | None:
+    """None for a program, or a socket, whose configuration is not known."""
+    service, name, setting = endpoint.service, "", None
+    if service and service.kind == "nginx":
+        name, setting = "listen backlog", _of_nginx(host, service, socket)
+    elif service and service.kind == "spring-boot":
+        name, setting = ACCEPT_COUNT, _of_tomcat(host, service, socket)
+    if setting is None or setting.number is None or setting.number <= 0:
+        return None
+    return AskedBacklog(name, setting.number, setting)
+
+
+def _of_nginx(host: Host, service: Service, socket: Listener) -> Setting | None:
+    config = host.need(NginxServers).named(service.name).config
+    if isinstance(config, Missing):
+        return None
+    listen = listen_socket(config, socket.address, socket.port)
+    if listen is None:
+        return None
+    return Setting(listen.backlog.value, listen.source, listen.backlog.origin)
+
+
+def _of_tomcat(host: Host, service: Service, socket: Listener) -> Setting | None:
+    process = host.observed.main_process(service)
+    config = SpringConfig(
+        host.observed.files_in(service.root),
+        service.config,
+        process.cmdline if process else (),
+        process.environ if process else {},
+        service.versions.get("spring-boot"),
+        service.cwd or "/",
+    )
+    try:
+        ports = [config.get(key) for key in ("server.port", "management.server.port")]
+        setting = config.get(ACCEPT_COUNT)
+    except ConfigError:
+        return None
+    # A JVM can listen for JMX, gRPC or a debugger too, and accept-count does nothing there.
+    if setting is None or socket.port not in [port.number for port in ports if port]:
+        return None
+    # Tomcat's default would show as a limit of at most 100. More means Netty, Jetty or Undertow.
+    if setting.origin == "default" and (socket.limit or 0) > (setting.number or 0):
+        return None
+    return setting

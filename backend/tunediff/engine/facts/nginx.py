@@ -1,0 +1,90 @@
+"""Each running nginx: its configuration, its workers and its log."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from tunediff.engine.facts.config.nginx import NginxConfig
+from tunediff.engine.facts.config.setting import Setting
+from tunediff.engine.facts.descriptors import processes_of
+from tunediff.engine.facts.host import Fact, Host, Missing
+from tunediff.engine.facts.listeners import Endpoint, endpoints
+from tunediff.engine.facts.measures import Level, level
+from tunediff.engine.formats.config.file import ConfigError
+from tunediff.engine.formats.observed import Namespace, Observations, Process, Service
+
+
+@dataclass(frozen=True, eq=False)
+class Nginx:
+    observed: Observations
+    service: Service
+
+    @property
+    def name(self) -> str:
+        return self.service.name
+
+    @property
+    def master(self) -> Process | None:
+        return self.observed.main_process(self.service)
+
+    @cached_property
+    def workers(self) -> tuple[Process, ...]:
+        """With `master_process off`, the one process is the worker."""
+        processes = processes_of(self.observed, self.service)
+        children = [p for p in processes if p is not self.master]
+        return tuple(p for p in children if "nginx: cache" not in " ".join(p.cmdline)) or processes
+
+    @property
+    def namespace(self) -> Namespace | None:
+        return self.observed.namespace_of(self.service)
+
+    @cached_property
+    def endpoints(self) -> tuple[Endpoint, ...]:
+        found = endpoints(self.observed, self.namespace) if self.namespace else ()
+        return tuple(endpoint for endpoint in found if endpoint.service is self.service)
+
+    @cached_property
+    def config(self) -> NginxConfig | Missing:
+        how = "Collect as root, and check it with `nginx -t`."
+        if not self.service.config:
+            return Missing(f"The configuration of {self.name} was not captured.", how)
+        files = self.observed.files_in(self.service.root)
+        version = self.service.versions.get("nginx")
+        try:
+            return NginxConfig.load(files, self.service.config[0], version)
+        except ConfigError as error:
+            return Missing(f"The configuration of {self.name} could not be read: {error}.", how)
+
+    def setting(self, context: str, name: str) -> Setting | None:
+        return None if isinstance(self.config, Missing) else self.config.setting(context, name)
+
+    def number(self, context: str, name: str) -> int | None:
+        setting = self.setting(context, name)
+        return setting.number if setting else None
+
+    @property
+    def is_proxy(self) -> bool:
+        """Whether a request can take an upstream connection as well as the client's."""
+        if isinstance(self.config, Missing):
+            return True
+        return any(node.name.endswith("_pass") for node in self.config.main.walk())
+
+    def busiest(self, metric: str) -> Level | None:
+        """A level of the worker in which it peaked highest."""
+        levels = (level(worker.metrics, metric) for worker in self.workers)
+        return max(filter(None, levels), key=lambda found: found.peak, default=None)
+
+
+@dataclass(frozen=True)
+class NginxServers(Fact):
+    all: tuple[Nginx, ...]
+
+    @classmethod
+    def of(cls, host: Host) -> Self:
+        services = [service for service in host.observed.services if service.kind == "nginx"]
+        if not services:
+            raise Missing("No nginx was found.", "If one runs here, collect as root.")
+        return cls(tuple(Nginx(host.observed, service) for service in services))
+
+    def named(self, name: str) -> Nginx:
+        return next(nginx for nginx in self.all if nginx.name == name)

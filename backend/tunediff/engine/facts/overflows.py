@@ -1,0 +1,111 @@
+"""Accept queue overflows, and whose they are.
+
+The kernel counts overflows for a whole network namespace, so the listener has to be inferred.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from tunediff.engine.facts.host import Fact, Host, Missing
+from tunediff.engine.facts.listeners import Endpoint, endpoints
+from tunediff.engine.facts.measures import Activity, activity
+from tunediff.engine.formats.observed import Namespace, Observations
+
+_NEARLY_FULL = 0.9
+# Sampling once a second misses most peaks, so a queue that was seen this full can have overflowed.
+_CLEARLY_QUEUEING = 0.25
+_SAMPLES_TO_SHOW_A_STALL = 3
+
+
+@dataclass(frozen=True)
+class Suspect:
+    endpoint: Endpoint
+    why: str
+    """A sentence that says how it was singled out."""
+
+
+@dataclass(frozen=True, eq=False)
+class NamespaceOverflows:
+    observed: Observations
+    namespace: Namespace
+    dropped: Activity
+    """Handshake packets dropped, retransmissions included."""
+    accepted: Activity | None
+
+    @property
+    def share(self) -> float | None:
+        return self.dropped.share_of_attempts(self.accepted)
+
+    @cached_property
+    def endpoints(self) -> tuple[Endpoint, ...]:
+        return endpoints(self.observed, self.namespace)
+
+    @cached_property
+    def stalled(self) -> tuple[Endpoint, ...]:
+        """Listeners that accept nothing. A deeper queue would only take longer to fill."""
+        return tuple(endpoint for endpoint in self.endpoints if self._is_stalled(endpoint))
+
+    @cached_property
+    def suspects(self) -> tuple[Suspect, ...]:
+        """The working listeners that overflowed. Empty when the evidence does not say."""
+        working = [
+            e for e in self.endpoints if e not in self.stalled and e.fullest.limit is not None
+        ]
+        if full := [e for e in working if e.fill >= _NEARLY_FULL]:
+            return tuple(Suspect(e, "Its queue was seen at or near its limit.") for e in full)
+        if self.stalled or not working:
+            return ()
+        first, *others = sorted(working, key=lambda e: e.fill, reverse=True)
+        if not others:
+            return (Suspect(first, "It is the only listener in its network namespace."),)
+        if first.fill >= max(_CLEARLY_QUEUEING, 2 * others[0].fill):
+            return (Suspect(first, "Its queue came far nearer to its limit than any other."),)
+        busy = [e for e in working if _could_have_filled(e)]
+        if len(busy) == 1:
+            return (Suspect(busy[0], "No other listener had enough connections to fill a queue."),)
+        return ()
+
+    def _is_stalled(self, endpoint: Endpoint) -> bool:
+        depths = [depth for _, depth in endpoint.queue]
+        limit = endpoint.fullest.limit
+        if limit is None or len(depths) < _SAMPLES_TO_SHOW_A_STALL or min(depths) <= limit:
+            return False
+        # An overloaded listener can also be full in every sample, but it gets work done.
+        if self.accepted and self.accepted.seconds and self.accepted.count == 0:
+            return True
+        work = [
+            activity(process.metrics, f"stat.{mode}")
+            for process in endpoint.processes
+            for mode in ("utime", "stime")
+        ]
+        return bool(work) and all(ticks and ticks.recent and ticks.count == 0 for ticks in work)
+
+
+def _could_have_filled(endpoint: Endpoint) -> bool:
+    connections = endpoint.connections()
+    if connections is None or endpoint.fill >= _CLEARLY_QUEUEING:
+        return True
+    return connections > _CLEARLY_QUEUEING * (endpoint.fullest.limit or 0)
+
+
+@dataclass(frozen=True)
+class Overflows(Fact):
+    namespaces: tuple[NamespaceOverflows, ...]
+    gaps: tuple[Missing, ...]
+    """For the namespaces whose counter was not read."""
+
+    @classmethod
+    def of(cls, host: Host) -> Self:
+        missing = Missing(
+            "The ListenOverflows counter was not read.",
+            "Run `nstat` twice under load, in the service's network namespace.",
+        )
+        found = tuple(
+            NamespaceOverflows(host.observed, ns, dropped, activity(ns.metrics, "Tcp.PassiveOpens"))
+            for ns in host.observed.namespaces
+            if (dropped := activity(ns.metrics, "TcpExt.ListenOverflows"))
+        )
+        if not found:
+            raise missing
+        return cls(found, (missing,) if len(found) < len(host.observed.namespaces) else ())

@@ -1,0 +1,58 @@
+"""Evidence from the usual kinds of measurement."""
+
+from collections.abc import Sequence
+
+from tunediff.engine.facts.config.setting import Setting
+from tunediff.engine.facts.measures import Activity, Level
+from tunediff.engine.facts.vitals import chart
+from tunediff.engine.formats.observed import LogLine, Reading
+from tunediff.engine.model.findings import Evidence
+from tunediff.engine.rules.wording import count, rate
+
+_LOG_LINES_CITED = 3
+
+
+def of_activity(label: str, activity: Activity, threshold: str | None = None) -> Evidence:
+    if activity.per_second is not None:
+        value = f"{rate(activity.per_second)} ({count(activity.count)} in {activity.seconds:.0f} s)"
+    else:
+        value = f"{count(activity.count)} {'recently' if activity.recent else 'since boot'}"
+    return Evidence(
+        label=label,
+        value=value,
+        number=activity.count if activity.per_second is None else round(activity.per_second, 2),
+        threshold=threshold,
+        series=chart(label, "/s", activity.points) if len(activity.points) > 1 else None,
+        sources=activity.sources,
+    )
+
+
+def of_level(label: str, level: Level, limit: float, threshold: str | None = None) -> Evidence:
+    """A level's peak beside the limit that it may not pass."""
+    return Evidence(
+        label=label,
+        value=f"{count(level.peak)} at the peak, with a limit of {count(limit)}",
+        number=level.peak,
+        threshold=threshold,
+        series=chart(label, "", level.points, limit) if len(level.points) > 1 else None,
+        sources=level.sources,
+    )
+
+
+def of_setting(label: str, setting: Setting | Reading) -> Evidence:
+    default = isinstance(setting, Setting) and setting.origin == "default"
+    return Evidence(
+        label=label,
+        value=f"{setting.value} (the default)" if default else setting.value,
+        number=setting.number,
+        sources=(setting.source,) if setting.source else (),
+    )
+
+
+def of_log(label: str, lines: Sequence[LogLine]) -> Evidence:
+    return Evidence(
+        label=label,
+        value="1 line" if len(lines) == 1 else f"{count(len(lines))} lines",
+        number=len(lines),
+        sources=tuple(line.source for line in lines[-_LOG_LINES_CITED:]),
+    )

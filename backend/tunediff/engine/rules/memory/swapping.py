@@ -1,0 +1,157 @@
+"""The host is swapping.
+
+Pages are moving out to swap and back in, and a thread that touches one waits for the disk. Swap
+that is merely occupied is harmless, and so is a single burst of idle pages moving out.
+
+When there is file cache to give up instead, the fix lowers `vm.swappiness`. When programs need
+more memory than the host has, no setting helps, and the finding names the largest of them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from tunediff.engine.facts.host import Host
+from tunediff.engine.facts.measures import Activity, activity, level
+from tunediff.engine.facts.memory import Memory, SwapTraffic
+from tunediff.engine.facts.vitals import chart
+from tunediff.engine.facts.workloads import CPU_BUSY, Workloads
+from tunediff.engine.model.base import Activation, Priority, Risk
+from tunediff.engine.model.findings import Evidence, Finding, Fix
+from tunediff.engine.model.fixes import SetSysctl
+from tunediff.engine.rules import evidence
+from tunediff.engine.rules.rule import Thresholds, rule
+from tunediff.engine.rules.wording import percent, size
+
+KIB = 1024
+_LOW_SWAPPINESS = 10
+_CONSUMERS_NAMED = 3
+
+
+class Limits(Thresholds):
+    light: float = Field(20, description="KiB a second, in and out together, that count.")
+    heavy: float = Field(1024, description="KiB a second swapped in that slow a service.")
+    samples: float = Field(0.3, description="Share of the samples in which pages must move.")
+    stalled: float = Field(0.1, description="Share of time stalled on memory that is heavy.")
+    scarce: float = Field(0.1, description="Share of memory available, below which it is short.")
+    since_boot: float = Field(1024, description="MiB each way since boot, when no rate is known.")
+
+
+@rule("swapping", reference="Linux: admin-guide/sysctl/vm, swappiness")
+def check(
+    host: Host, swap: SwapTraffic, memory: Memory | None, limits: Limits
+) -> Iterator[Finding]:
+    if not _is_swapping(swap, limits):
+        return
+    stalls = activity(host.observed.metrics, "pressure.memory.some")
+    stalled = stalls.per_second if stalls else None
+    heavy = (swap.read.per_second or 0) >= limits.heavy * KIB or (stalled or 0) >= limits.stalled
+    short = memory is not None and memory.available.mean < limits.scarce * memory.total
+
+    threshold = f"{size(limits.light * KIB)}/s in and out; heavy at {size(limits.heavy * KIB)}/s in"
+    proof = [_traffic("Swapped in", swap.read, threshold), _traffic("Swapped out", swap.written)]
+    if stalls and stalled is not None:
+        proof.append(
+            Evidence(
+                label="Time stalled on memory",
+                value=percent(stalled),
+                threshold=f"heavy at {percent(limits.stalled)}",
+                sources=stalls.sources,
+            )
+        )
+    if memory:
+        proof.append(
+            Evidence(
+                label="Available memory",
+                value=f"{size(memory.available.mean)} of {size(memory.total)}",
+                number=memory.available.mean,
+                threshold=f"short below {percent(limits.scarce)}",
+                sources=memory.available.sources,
+            )
+        )
+    if swappiness := host.observed.sysctls.get("vm.swappiness"):
+        proof.append(evidence.of_setting("vm.swappiness", swappiness))
+    yield Finding(
+        priority=Priority.P1 if heavy else Priority.P2,
+        confirmed=swap.read.recent,
+        title=f"The host is swapping{' heavily' if heavy else ''}"
+        + (": its programs need more memory than it has" if short else ""),
+        subject="host",
+        priority_reason="Work is slowed: threads keep waiting for pages to come back from swap."
+        if heavy
+        else "It adds jitter: now and then a thread waits for a page to come back from swap.",
+        share=stalled and min(stalled, 1),
+        evidence=tuple(proof),
+        fix=_fix(host, memory, short),
+        check_command="vmstat 1 10",
+        seen_under=host.need(Workloads).under(CPU_BUSY),
+    )
+
+
+def _is_swapping(swap: SwapTraffic, limits: Limits) -> bool:
+    read, written = swap.read, swap.written
+    if read.per_second is None or written.per_second is None:
+        return min(read.count, written.count) >= limits.since_boot * KIB * KIB
+    moving = {time for time, rate in read.points + written.points if rate > 0}
+    return (
+        min(read.count, written.count) > 0
+        and read.per_second + written.per_second >= limits.light * KIB
+        and len(moving) >= limits.samples * len(read.points)
+    )
+
+
+def _traffic(label: str, moved: Activity, threshold: str | None = None) -> Evidence:
+    if moved.per_second is None:
+        return Evidence(label=label, value=f"{size(moved.count)} in all", sources=moved.sources)
+    return Evidence(
+        label=label,
+        value=f"{size(moved.per_second)}/s",
+        number=round(moved.per_second / KIB, 2),
+        threshold=threshold,
+        series=chart(label, "KiB/s", moved.scaled(1 / KIB).points),
+        sources=moved.sources,
+    )
+
+
+def _fix(host: Host, memory: Memory | None, short: bool) -> Fix:
+    reading = host.observed.sysctls.get("vm.swappiness")
+    swappiness = reading.number if reading else None
+    if short:
+        return Fix(summary=f"Tuning will not help. Add memory or use less.{_consumers(host)}")
+    if memory is None or swappiness is None:
+        return Fix(summary="Run `free -m` and `sysctl vm.swappiness` to see whether tuning helps.")
+    if swappiness <= _LOW_SWAPPINESS:
+        return Fix(
+            summary="vm.swappiness is already low and memory is available, so look for a cgroup "
+            f"at its memory limit or a full NUMA node.{_consumers(host)}"
+        )
+    if swappiness > 100:
+        return Fix(
+            summary="A vm.swappiness above 100 suits swap in compressed memory. If this host "
+            "swaps to a disk, lower it."
+        )
+    reason = (
+        f"{size(memory.available.mean)} is free or reclaimable. At {_LOW_SWAPPINESS} instead of "
+        f"{swappiness}, the kernel gives up file cache well before it swaps."
+    )
+    return Fix(
+        summary=f"Lower vm.swappiness to {_LOW_SWAPPINESS}.",
+        intents=(SetSysctl(key="vm.swappiness", value=str(_LOW_SWAPPINESS), reason=reason),),
+        activation=Activation.LIVE,
+        risk=Risk.MEDIUM,
+        risk_note="Less file cache means more disk reads. It does not help a cgroup that swaps "
+        "because it is at its own memory limit.",
+    )
+
+
+def _consumers(host: Host) -> str:
+    used: dict[str, float] = defaultdict(float)
+    for process in host.observed.processes.values():
+        service = host.observed.service_of(process.pid)
+        for field in ("VmRSS", "VmSwap"):
+            if amount := level(process.metrics, f"status.{field}"):
+                used[service.name if service else process.name] += amount.last
+    largest = sorted(used.items(), key=lambda item: -item[1])[:_CONSUMERS_NAMED]
+    named = ", ".join(f"{name} ({size(amount)})" for name, amount in largest)
+    return f" The largest of the processes seen: {named}." if named else ""

@@ -1,0 +1,1 @@
+"""Rules about nginx's own settings."""

@@ -1,0 +1,1 @@
+"""Rules about the queues of connections that wait to be accepted."""

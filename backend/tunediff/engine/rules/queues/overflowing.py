@@ -1,0 +1,205 @@
+"""What the backlog rules share: which listeners overflow, and which limit binds each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from pydantic import Field
+
+from tunediff.engine.facts.backlogs import ACCEPT_COUNT, AskedBacklog, asked_backlog
+from tunediff.engine.facts.host import Host, Missing
+from tunediff.engine.facts.listeners import Endpoint
+from tunediff.engine.facts.measures import Level
+from tunediff.engine.facts.overflows import NamespaceOverflows, Overflows
+from tunediff.engine.facts.workloads import NEW_CONNECTIONS, Workloads
+from tunediff.engine.formats.observed import Reading
+from tunediff.engine.model.base import Activation, Priority
+from tunediff.engine.model.findings import Evidence, Finding, Fix
+from tunediff.engine.model.fixes import Intent, SetNginxBacklog, SetSpringProperty, SetSysctl
+from tunediff.engine.rules import evidence
+from tunediff.engine.rules.rule import Symptom, Thresholds
+from tunediff.engine.rules.sizing import Sized, with_headroom
+from tunediff.engine.rules.wording import count, percent
+
+SOMAXCONN = "net.core.somaxconn"
+SMALLEST_BACKLOG = 1024
+LARGEST_BACKLOG = 16384
+RISK_NOTE = (
+    "A deeper queue absorbs bursts. It does not speed up a slow service, "
+    "whose clients then wait in the queue instead of retrying."
+)
+CHECK_COMMAND = "nstat -n; sleep 10; nstat -z TcpExtListenOverflows"
+_KERNEL_DEFAULTS = (128, 4096)
+
+
+class OverflowThresholds(Thresholds):
+    burst: float = Field(100, description="Overflows in a capture that count, however brief.")
+    steady: float = Field(20, description="Overflows that count when they keep happening.")
+    steady_samples: float = Field(5, description="Samples with overflows that make them steady.")
+    since_boot: float = Field(1000, description="Overflows since boot, when no rate is known.")
+
+    def exceeded_in(self, overflows: NamespaceOverflows) -> bool:
+        dropped = overflows.dropped
+        if not dropped.recent:
+            return dropped.count >= self.since_boot
+        steady = dropped.count >= self.steady and dropped.active_intervals >= self.steady_samples
+        return steady or dropped.count >= self.burst
+
+    def evidence(self, overflows: NamespaceOverflows) -> Evidence:
+        threshold = f"{count(self.burst)} in a capture, or {count(self.steady)} if steady"
+        if not overflows.dropped.recent:
+            threshold = f"{count(self.since_boot)} since boot"
+        return evidence.of_activity("Accept queue overflows", overflows.dropped, threshold)
+
+
+def harm(overflows: NamespaceOverflows) -> str:
+    if not overflows.dropped.recent:
+        return "Connections have been dropped since boot. Run the check to see if they still are."
+    share = f"{percent(overflows.share)} of" if overflows.share else "some"
+    return (
+        f"Connections are failing: {share} handshakes were dropped, "
+        "and each drop stalls a client for a second or more."
+    )
+
+
+def queue_evidence(endpoint: Endpoint) -> Evidence:
+    queue = Level(endpoint.queue, (endpoint.fullest.source,))
+    return evidence.of_level("Accept queue length", queue, endpoint.fullest.limit or 0)
+
+
+def stalling_findings(endpoint: Endpoint) -> tuple[str, ...]:
+    """The findings that keep a program from accepting, and so fill any queue."""
+    return f"fd-limit:{endpoint.owner}", f"nginx-worker-connections:{endpoint.owner}"
+
+
+@dataclass(frozen=True)
+class Overflowing:
+    """One listener that overflows."""
+
+    host: Host
+    overflows: NamespaceOverflows
+    endpoint: Endpoint
+    singled_out: str
+    limit: int
+    somaxconn: Reading
+    cap: int
+    thresholds: OverflowThresholds
+
+    @property
+    def owner(self) -> str:
+        return self.endpoint.owner or f"The service on port {self.endpoint.port}"
+
+    @cached_property
+    def asked(self) -> AskedBacklog | None:
+        return asked_backlog(self.host, self.endpoint, self.endpoint.fullest)
+
+    @property
+    def is_stale(self) -> bool:
+        """Both settings allow more than the socket has, so one was raised after `listen()`."""
+        return self.asked is not None and self.limit < min(self.asked.value, self.cap)
+
+    @property
+    def kernel_binds(self) -> bool:
+        return self.limit >= self.cap or (self.is_stale and self.limit in _KERNEL_DEFAULTS)
+
+    @property
+    def demand(self) -> float:
+        """At worst, each packet dropped in the worst second was another waiting client."""
+        return self.limit + (self.overflows.dropped.peak or self.limit)
+
+    @property
+    def target(self) -> Sized:
+        peak = self.overflows.dropped.peak
+        dropped = f"{count(peak)} dropped in the worst second" if peak else "as many again dropped"
+        sized = with_headroom(self.demand, f"({count(self.limit)} queued + {dropped})")
+        return sized.at_least(SMALLEST_BACKLOG).at_most(LARGEST_BACKLOG)
+
+    def raise_somaxconn(self, value: int, reason: str) -> SetSysctl:
+        namespace, service = self.endpoint.namespace, self.endpoint.service
+        return SetSysctl(
+            key=SOMAXCONN,
+            value=str(value),
+            namespace=None if namespace.is_host else namespace.id,
+            restart=(service.name,) if service else (),
+            reason=reason,
+        )
+
+    def raise_backlog(self, value: int, reason: str) -> tuple[Intent, ...]:
+        """Edits for each of its sockets that is known to ask for less."""
+        service, intents = self.endpoint.service, list[Intent]()
+        for socket in self.endpoint.sockets:
+            asked = asked_backlog(self.host, self.endpoint, socket)
+            if service is None or asked is None or asked.value >= value:
+                continue
+            if asked.name == ACCEPT_COUNT:
+                intent: Intent = SetSpringProperty(
+                    service=service.name, key=ACCEPT_COUNT, value=str(value), reason=reason
+                )
+            else:
+                intent = SetNginxBacklog(
+                    service=service.name,
+                    address=socket.address,
+                    port=socket.port,
+                    backlog=value,
+                    reason=reason,
+                )
+            if intent not in intents:
+                intents.append(intent)
+        return tuple(intents)
+
+    def activation(self, backlog: tuple[Intent, ...]) -> Activation:
+        """On a reload, nginx calls `listen()` again only for sockets whose backlog changed."""
+        renewed = {intent.address for intent in backlog if isinstance(intent, SetNginxBacklog)}
+        reloads = all(socket.address in renewed for socket in self.endpoint.sockets)
+        return Activation.RELOAD if reloads else Activation.RESTART
+
+    def too_deep_already(self) -> Fix:
+        return Fix(
+            summary=f"Tuning will not help: a queue of {count(self.limit)} is already deep. "
+            "The service accepts connections more slowly than they arrive, so give it more "
+            "capacity or have its clients reuse connections."
+        )
+
+    def finding(self, title: str, fix: Fix) -> Symptom:
+        asked = self.asked
+        finding = Finding(
+            priority=Priority.P0,
+            confirmed=self.overflows.dropped.recent,
+            title=title,
+            subject=self.endpoint.subject,
+            priority_reason=harm(self.overflows),
+            share=self.overflows.share,
+            evidence=(
+                self.thresholds.evidence(self.overflows),
+                queue_evidence(self.endpoint),
+                Evidence(label="Why this listener", value=self.singled_out),
+                evidence.of_setting(SOMAXCONN, self.somaxconn),
+                *([evidence.of_setting(asked.name, asked.setting)] if asked else []),
+            ),
+            fix=fix,
+            check_command=f"{CHECK_COMMAND}; ss -lnt 'sport = :{self.endpoint.port}'",
+            seen_under=self.host.need(Workloads).under(NEW_CONNECTIONS),
+        )
+        return Symptom(finding, stalling_findings(self.endpoint))
+
+
+def overflowing(
+    host: Host, overflows: Overflows, thresholds: OverflowThresholds
+) -> Iterator[Overflowing | Missing]:
+    yield from overflows.gaps
+    for found in filter(thresholds.exceeded_in, overflows.namespaces):
+        somaxconn = found.namespace.sysctls.get(SOMAXCONN)
+        if not found.suspects:
+            yield Missing(
+                "An accept queue overflowed, but no working listener could be singled out.",
+                "See the listen-overflow finding.",
+            )
+        elif somaxconn is None or somaxconn.number is None:
+            yield Missing(f"{SOMAXCONN} was not read.", f"Run `sysctl {SOMAXCONN}`.")
+        else:
+            for suspect in found.suspects:
+                endpoint, cap = suspect.endpoint, somaxconn.number
+                limit = endpoint.fullest.limit or 0
+                yield Overflowing(
+                    host, found, endpoint, suspect.why, limit, somaxconn, cap, thresholds
+                )

@@ -1,0 +1,23 @@
+"""Numbers as findings write them."""
+
+
+def count(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def rate(per_second: float) -> str:
+    return f"{per_second:,.0f}/s" if per_second >= 10 else f"{per_second:.2g}/s"
+
+
+def percent(fraction: float) -> str:
+    if 0 < fraction < 0.001:
+        return "under 0.1%"
+    return f"{fraction:.0%}" if fraction >= 0.1 or fraction == 0 else f"{fraction:.1%}"
+
+
+def size(value: float) -> str:
+    for unit in ("B", "KiB", "MiB", "GiB"):
+        if value < 1024:
+            return f"{value:.1f} {unit}" if value < 10 and unit != "B" else f"{value:.0f} {unit}"
+        value /= 1024
+    return f"{value:,.1f} TiB"
