@@ -54,7 +54,8 @@ class NamespaceOverflows:
         ]
         if full := [e for e in working if e.fill >= _NEARLY_FULL]:
             return tuple(Suspect(e, "Its queue was seen at or near its limit.") for e in full)
-        if self.stalled or not working:
+        # Elimination needs every other listener to be known, and known to be working.
+        if not working or len(working) < len(self.endpoints):
             return ()
         first, *others = sorted(working, key=lambda e: e.fill, reverse=True)
         if not others:

@@ -1,6 +1,5 @@
 """Successive readings of one text source, and the ways to pick values out of them."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +14,7 @@ Picker = Callable[[str], tuple[float, str] | None]
 """Finds a value and its raw line in one frame. It may raise ValueError or LookupError instead."""
 
 _MAX_RAW = 400
+_LARGEST_COUNTER = 2.0**64
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Frames:
         for time, text in self.all:
             try:
                 found = pick(text)
-                if found is None or not math.isfinite(found[0]):
+                if found is None or not 0 <= found[0] <= _LARGEST_COUNTER:
                     continue
             except (ValueError, LookupError, OverflowError):
                 continue

@@ -1,0 +1,73 @@
+import pytest
+
+from tests.engine.builders import BundleBuilder, nginx_conf, outcome
+
+RULE = "nginx-upstream-keepalive"
+PLAIN = "proxy_pass http://app;"
+POOLED = f'{PLAIN} proxy_http_version 1.1; proxy_set_header Connection "";'
+
+
+def proxy(location=PLAIN, pool="", server="10.0.0.5:9000", connects=800, version="1.22.1", **conf):
+    text = nginx_conf(http=f"upstream app {{ server {server}; {pool} }}", location=location, **conf)
+    return BundleBuilder().network(accepts=800, connects=connects).nginx(text, version)
+
+
+def busy(in_flight=100, **settings):
+    return proxy(**settings).sockets("out", "ESTAB", "10.0.0.5", 9000, in_flight)
+
+
+def status(host):
+    return outcome(host.analyze(), RULE)[0].status
+
+
+def test_a_connection_for_each_request_fires_with_a_pool_sized_to_the_traffic():
+    report = busy().analyze()
+    (finding,) = report.findings
+    assert (finding.key, finding.priority) == (f"{RULE}:nginx upstream app", "P1")
+    assert finding.fix.intents[0].connections == 256
+    for added in ("keepalive 256;", "proxy_http_version 1.1;", 'proxy_set_header Connection "";'):
+        assert added in report.changes[0].diff
+
+
+def test_the_pool_leaves_room_in_worker_connections():
+    _, (finding,) = outcome(busy(in_flight=200, connections=512).analyze(), RULE)
+    assert finding.fix.intents[0].connections == 128
+
+
+def test_keepalive_without_its_headers_still_fires():
+    assert status(busy(pool="keepalive 256;")) == "fired"
+
+
+def test_time_wait_on_a_local_upstreams_side_counts():
+    host = proxy(server="127.0.0.1:9000").sockets("in", "TIME-WAIT", "::", 9000, 13_000)
+    assert status(host) == "fired"
+
+
+def test_an_upstream_with_a_host_name_is_matched_by_its_port():
+    assert status(busy(server="app.internal:9000")) == "fired"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"location": POOLED, "pool": "keepalive 32;"},
+        {"version": "1.29.7"},
+        {"location": f"{PLAIN} proxy_set_header Upgrade $http_upgrade;"},
+        {"connects": 40},
+        {"server": "10.0.0.6:9000"},
+    ],
+    ids=["pooled", "pools by default", "websocket", "light traffic", "unused upstream"],
+)
+def test_near_misses_pass(settings):
+    assert status(busy(**settings)) == "passed"
+
+
+def test_another_programs_connections_are_not_put_down_to_nginx():
+    assert status(busy(in_flight=3).sockets("out", "TIME-WAIT", "10.0.0.9", 3306, 9000)) == "passed"
+
+
+@pytest.mark.parametrize(("member", "named"), [("snmp", "sar -n TCP"), ("sockets", "ss -tan")])
+def test_missing_input_is_a_skip(member, named):
+    check, _ = outcome(busy().without(member).analyze(), RULE)
+    assert check.status == "skipped"
+    assert named in check.reason
