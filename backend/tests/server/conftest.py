@@ -1,0 +1,68 @@
+"""Every test that takes `server` runs twice: embedded, and on PostgreSQL, Redis and a worker."""
+
+import os
+import sys
+from contextlib import closing, contextmanager
+
+import pytest
+from fastapi.testclient import TestClient
+
+from lab.processes import running
+from lab.services import private_postgres, private_redis
+from tests.server.harness import Server
+from tunediff.server.app import create_app
+from tunediff.server.platform.schema_version import migrate
+from tunediff.server.platform.settings import Settings
+from tunediff.server.runtime import Runtime
+
+
+@pytest.fixture(scope="session")
+def postgres_url(tmp_path_factory):
+    with private_postgres(tmp_path_factory.mktemp("postgres"), durable=False) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    with private_redis(tmp_path_factory.mktemp("redis")) as url:
+        yield url
+
+
+@contextmanager
+def _serving(folder, **urls):
+    with closing(Runtime(Settings(data_dir=folder, web_dir=folder / "web", **urls))) as runtime:
+        migrate(runtime.engine)
+        server = Server(create_app(runtime))
+        with TestClient(server.app) as client:
+            server.share_event_loop_of(client)
+            yield server
+
+
+@pytest.fixture(scope="session")
+def sqlite_server(tmp_path_factory):
+    with _serving(tmp_path_factory.mktemp("embedded"), database_url=None, redis_url=None) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres_server(tmp_path_factory, postgres_url, redis_url):
+    folder = tmp_path_factory.mktemp("fleet")
+    env = os.environ | {"TUNEDIFF_DATABASE_URL": postgres_url, "TUNEDIFF_REDIS_URL": redis_url}
+    worker = [sys.executable, "-m", "tunediff.cli.main", "worker", "--concurrency=2"]
+    with (
+        _serving(folder, database_url=postgres_url, redis_url=redis_url) as server,
+        running(worker, log=folder / "worker.log", env=env),
+    ):
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def server(request):
+    server = request.getfixturevalue(f"{request.param}_server")
+    yield server
+    server.reset()
+
+
+@pytest.fixture
+def admin(server):
+    return server.user("admin")

@@ -1,0 +1,1 @@
+"""The `tunediff` command, a module for each subcommand."""

@@ -1,0 +1,1 @@
+"""The API and its workers, a folder for each domain."""

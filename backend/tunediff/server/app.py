@@ -1,0 +1,73 @@
+"""Assembles the HTTP application from each domain's `routes.router`."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from anyio import Semaphore, to_thread
+from fastapi import FastAPI
+from starlette.middleware.gzip import GZipMiddleware
+
+from tunediff.server import monitoring
+from tunediff.server.jobs.embedded import EmbeddedWorker
+from tunediff.server.platform.dashboard import Dashboard
+from tunediff.server.platform.database import POOL_SIZE
+from tunediff.server.platform.discovery import domain_modules
+from tunediff.server.platform.middleware import BodyLimit, SecurityHeaders
+from tunediff.server.platform.problems import MEDIA_TYPE, Problem, install_problem_handlers
+from tunediff.server.runtime import Runtime
+
+
+class Api(FastAPI):
+    """The routes alone, which is all that the OpenAPI document needs."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            title="TuneDiff",
+            version=version("tunediff"),
+            # These pages load scripts from a third party.
+            docs_url=None,
+            redoc_url=None,
+            lifespan=_lifespan,
+            generate_unique_id_function=lambda route: route.name,
+            responses={"default": {"model": Problem, "description": "An error"}},
+        )
+        self.include_router(monitoring.router)
+        for module in domain_modules("routes"):
+            self.include_router(module.router, prefix="/api/v1")
+
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        schema = {"$ref": "#/components/schemas/Problem"}
+        for path in document["paths"].values():
+            for operation in path.values():
+                operation["responses"]["default"]["content"] = {MEDIA_TYPE: {"schema": schema}}
+        return document
+
+
+def create_app(runtime: Runtime) -> FastAPI:
+    settings = runtime.settings
+    app = Api()
+    app.state.runtime = runtime
+    app.state.connections = Semaphore(POOL_SIZE)
+    app.router.default = Dashboard(settings.web_dir)
+    install_problem_handlers(app)
+    app.add_middleware(BodyLimit, limit=settings.max_upload_bytes)
+    app.add_middleware(GZipMiddleware, minimum_size=1024, compresslevel=5)
+    app.add_middleware(SecurityHeaders, https=(settings.public_url or "").startswith("https:"))
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    runtime: Runtime = app.state.runtime
+    if not runtime.settings.embedded:
+        yield
+        return
+    worker = EmbeddedWorker(runtime.broker)
+    worker.start()
+    try:
+        yield
+    finally:
+        await to_thread.run_sync(worker.stop)

@@ -1,0 +1,1 @@
+"""Uploaded bundles and their analyses."""

@@ -1,0 +1,50 @@
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from tunediff.server.platform.models import OwnedRow
+
+
+class BundleState(StrEnum):
+    PENDING = "pending"
+    ANALYZED = "analyzed"
+    FAILED = "failed"
+
+
+class Bundle(OwnedRow):
+    __tablename__ = "bundles"
+    __table_args__ = (
+        UniqueConstraint("host_id", "capture_id"),
+        Index(None, "host_id", "observed_at"),
+    )
+
+    host_id: Mapped[UUID] = mapped_column(ForeignKey("hosts.id", ondelete="CASCADE"))
+    capture_id: Mapped[str]
+    """The id in its manifest."""
+    agent_version: Mapped[str]
+    trigger: Mapped[str]
+    started_at: Mapped[datetime]
+    seconds: Mapped[float]
+    observed_at: Mapped[datetime]
+    """The capture's end, but never after its arrival, in case the host's clock runs ahead."""
+    size_bytes: Mapped[int]
+    state: Mapped[BundleState] = mapped_column(default=BundleState.PENDING)
+    error: Mapped[str | None]
+    analyzed_at: Mapped[datetime | None]
+    finding_count: Mapped[int | None]
+    report: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+
+
+class BundleContent(OwnedRow):
+    """The archive, apart, so that listing and updating bundles never moves it."""
+
+    __tablename__ = "bundle_contents"
+
+    bundle_id: Mapped[UUID] = mapped_column(
+        ForeignKey("bundles.id", ondelete="CASCADE"), unique=True
+    )
+    data: Mapped[bytes]

@@ -1,0 +1,89 @@
+import re
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, Request, Response
+from sqlalchemy import select
+from starlette.requests import ClientDisconnect
+
+from tunediff.engine.analysis import BundleInfo, TooLarge, inspect_bundle
+from tunediff.server.accounts.auth import Agent, Viewer
+from tunediff.server.bundles import service
+from tunediff.server.bundles.models import Bundle
+from tunediff.server.bundles.schemas import BundleDetail, BundleSummary, UploadReceipt
+from tunediff.server.hosts.models import Host
+from tunediff.server.jobs.isolation import run_isolated
+from tunediff.server.platform.database import get_owned
+from tunediff.server.platform.dependencies import Db
+from tunediff.server.platform.errors import ApiError, TooLargeError
+from tunediff.server.platform.paging import Page, Paging, paginate
+
+GZIP = "application/gzip"
+_ARCHIVE = {"content": {GZIP: {"schema": {"type": "string", "format": "binary"}}}}
+
+router = APIRouter(tags=["bundles"])
+
+
+async def _body(request: Request, _agent: Agent) -> bytes:
+    """Read only from a known agent."""
+    try:
+        return await request.body()
+    except ClientDisconnect:
+        raise ApiError("The connection closed before the upload was complete.") from None
+
+
+Body = Annotated[bytes, Depends(_body)]
+
+
+def _inspect(data: Body) -> BundleInfo:
+    try:
+        return run_isolated(inspect_bundle, data)
+    except TooLarge as error:
+        raise TooLargeError(str(error)) from None
+
+
+@router.post(
+    "/agent/bundles",
+    status_code=201,
+    responses={200: {"model": UploadReceipt, "description": "It was already stored"}},
+    openapi_extra={"requestBody": {"required": True, **_ARCHIVE}},
+)
+def upload_bundle(
+    agent: Agent,
+    data: Body,
+    info: Annotated[BundleInfo, Depends(_inspect)],
+    response: Response,
+    db: Db,
+) -> UploadReceipt:
+    """Store a bundle and queue its analysis. Sending it again is safe."""
+    receipt = service.store(db, db.get_one(Host, agent.host_id), info, data)
+    if receipt.duplicate:
+        response.status_code = 200
+    return receipt
+
+
+@router.get("/hosts/{host_id}/bundles")
+def list_bundles(host_id: UUID, caller: Viewer, page: Paging, db: Db) -> Page[BundleSummary]:
+    """The newest capture first."""
+    host = get_owned(db, Host, caller.organisation_id, host_id)
+    bundles = select(Bundle).filter_by(host_id=host.id)
+    order = (Bundle.observed_at, Bundle.id)
+    return paginate(db, bundles, page, by=order, descending=True, show=BundleSummary.model_validate)
+
+
+@router.get("/bundles/{bundle_id}")
+def get_bundle(bundle_id: UUID, caller: Viewer, db: Db) -> BundleDetail:
+    return BundleDetail.model_validate(get_owned(db, Bundle, caller.organisation_id, bundle_id))
+
+
+@router.get("/bundles/{bundle_id}/download", response_class=Response, responses={200: _ARCHIVE})
+def download_bundle(bundle_id: UUID, caller: Viewer, db: Db) -> Response:
+    """The archive, byte for byte as it was uploaded."""
+    bundle = get_owned(db, Bundle, caller.organisation_id, bundle_id)
+    hostname = re.sub(r"[^A-Za-z0-9.-]+", "_", db.get_one(Host, bundle.host_id).hostname)[:100]
+    name = f"tunediff-{hostname}-{bundle.started_at:%Y%m%dT%H%M%SZ}.tar.gz"
+    return Response(
+        service.read_content(db, bundle.id),
+        media_type=GZIP,
+        headers={"Content-Disposition": f'attachment; filename="{name}"'},
+    )

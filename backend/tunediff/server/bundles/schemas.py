@@ -1,0 +1,32 @@
+from datetime import datetime
+from uuid import UUID
+
+from tunediff.engine.model.report import Report
+from tunediff.server.bundles.models import BundleState
+from tunediff.server.platform.schemas import Schema
+
+
+class UploadReceipt(Schema):
+    id: UUID
+    duplicate: bool
+
+
+class BundleSummary(Schema):
+    id: UUID
+    host_id: UUID
+    created_at: datetime
+    """When it arrived."""
+    started_at: datetime
+    seconds: float
+    trigger: str
+    agent_version: str
+    size_bytes: int
+    state: BundleState
+    error: str | None
+    analyzed_at: datetime | None
+    finding_count: int | None
+
+
+class BundleDetail(BundleSummary):
+    report: Report | None
+    """What `tunediff analyze --json` prints for it."""

@@ -1,0 +1,1 @@
+"""Findings, followed from bundle to bundle."""

@@ -1,0 +1,34 @@
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from tunediff.server.platform.models import OwnedRow
+
+
+class Host(OwnedRow):
+    __tablename__ = "hosts"
+    __table_args__ = (
+        UniqueConstraint("organisation_id", "machine_id", "hostname"),
+        Index(None, "organisation_id", "urgency_rank", "hostname", "id"),
+    )
+
+    hostname: Mapped[str]
+    machine_id: Mapped[str]
+    agent_version: Mapped[str]
+    last_seen_at: Mapped[datetime | None]
+
+    # The rest is copied here by each analysis, so that a page of hosts is one indexed query.
+    latest_bundle_id: Mapped[UUID | None]
+    """The analysed bundle with the newest capture."""
+    observed_at: Mapped[datetime | None]
+    analysis_error: Mapped[str | None]
+    services: Mapped[list[str]] = mapped_column(default=list)
+    p0: Mapped[int] = mapped_column(default=0)
+    p1: Mapped[int] = mapped_column(default=0)
+    p2: Mapped[int] = mapped_column(default=0)
+    top_finding: Mapped[dict[str, Any] | None]
+    urgency_rank: Mapped[int] = mapped_column(default=0)
+    """The most urgent host has the lowest."""

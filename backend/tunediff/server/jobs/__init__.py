@@ -1,0 +1,1 @@
+"""Background work. A job is a row; the broker only carries a nudge."""

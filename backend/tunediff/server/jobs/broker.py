@@ -1,0 +1,120 @@
+"""The Celery application, on Redis or in memory. Its messages hold only a job's id."""
+
+import logging
+import time
+from typing import Any
+from uuid import UUID, uuid4
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+from sqlalchemy import event
+from sqlalchemy.orm import Session, sessionmaker
+
+from tunediff.server.jobs.registry import PERIODIC
+from tunediff.server.jobs.runner import LEASE, run_job
+from tunediff.server.jobs.service import take_nudges
+from tunediff.server.platform.settings import Settings
+
+RUN_JOB = "tunediff.run_job"
+RUN_PERIODIC = "tunediff.run_periodic"
+TIMEOUT_SECONDS = 2
+REST_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+class Broker:
+    def __init__(self, settings: Settings, sessions: sessionmaker[Session]) -> None:
+        self.sessions = sessions
+        self._redis_url = settings.redis_url
+        self._resting_until = 0.0
+        self.celery = Celery("tunediff", set_as_current=False)
+        self.celery.conf.update(_common_options())
+        self.celery.conf.update(
+            _redis_options(settings.redis_url) if settings.redis_url else _memory_options()
+        )
+
+        @self.celery.task(name=RUN_JOB, shared=False)
+        def job_task(job_id: str) -> None:
+            run_job(sessions, UUID(job_id))
+
+        @self.celery.task(name=RUN_PERIODIC, shared=False)
+        def periodic_task(name: str) -> None:
+            with sessions.begin() as db:
+                PERIODIC[name].run(db)
+
+        event.listen(sessions, "after_commit", self._send_nudges)
+        event.listen(sessions, "after_rollback", take_nudges)
+
+    def send(self, task: str, argument: str) -> None:
+        """Never fails, and rests after an error, so that a broker outage does not slow the API."""
+        if time.monotonic() < self._resting_until:
+            return
+        try:
+            self.celery.send_task(task, [argument], retry=False, ignore_result=True)
+        except (OperationalError, RedisError, OSError) as error:
+            self._resting_until = time.monotonic() + REST_SECONDS
+            log.warning("Cannot reach the broker, so jobs wait in the database: %s", error)
+
+    def is_reachable(self) -> bool:
+        if self._redis_url is None:
+            return True
+        try:
+            with Redis.from_url(
+                self._redis_url,
+                socket_timeout=TIMEOUT_SECONDS,
+                socket_connect_timeout=TIMEOUT_SECONDS,
+                retry=None,
+            ) as redis:
+                return bool(redis.ping())
+        except RedisError:
+            return False
+
+    def _send_nudges(self, db: Session) -> None:
+        for job_id in take_nudges(db):
+            self.send(RUN_JOB, str(job_id))
+
+
+def _common_options() -> dict[str, Any]:
+    return {
+        "task_ignore_result": True,
+        "worker_enable_remote_control": False,
+        "broker_connection_retry_on_startup": True,
+        "broker_connection_max_retries": None,
+        # The default scheduler keeps a file, and these intervals need no memory of the past.
+        "beat_scheduler": "celery.beat:Scheduler",
+        "beat_schedule": {
+            name: {"task": RUN_PERIODIC, "args": [name], "schedule": chore.seconds}
+            for name, chore in PERIODIC.items()
+        },
+    }
+
+
+def _redis_options(url: str) -> dict[str, Any]:
+    return {
+        "broker_url": url,
+        "broker_transport_options": {
+            "visibility_timeout": 5 * LEASE.total_seconds(),
+            "socket_connect_timeout": TIMEOUT_SECONDS,
+            "socket_timeout": TIMEOUT_SECONDS,
+            "max_retries": 0,
+        },
+        "task_default_queue": "tunediff",
+        "task_acks_late": True,
+        "task_reject_on_worker_lost": True,
+        "task_time_limit": LEASE.total_seconds(),
+        "worker_prefetch_multiplier": 1,
+        "worker_cancel_long_running_tasks_on_connection_loss": True,
+    }
+
+
+def _memory_options() -> dict[str, Any]:
+    return {
+        "broker_url": "memory://",
+        "broker_transport_options": {"polling_interval": 0.05},
+        # Memory queues are global to the process.
+        "task_default_queue": f"tunediff-{uuid4().hex}",
+        # With a prefetch limit, this transport's loop stalls for two seconds between messages.
+        "worker_prefetch_multiplier": 0,
+    }

@@ -1,0 +1,45 @@
+"""The child's side of `isolation`. It imports nothing of the server, to stay small."""
+
+import pickle
+import resource
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from tunediff.engine.model.base import InputError
+
+
+def serve(descriptor: int, seconds: float, memory_bytes: int) -> None:
+    ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
+    if ceiling != resource.RLIM_INFINITY:
+        memory_bytes = min(memory_bytes, ceiling)
+    resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # The default action ends the process even inside C code, such as a runaway regex.
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    connection = Connection(descriptor)
+    with suppress(EOFError, ConnectionError):
+        while True:
+            connection.send_bytes(_answer(connection.recv_bytes(), seconds))
+
+
+def _answer(call: bytes, seconds: float) -> bytes:
+    try:
+        function, args, kwargs = pickle.loads(call)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        return pickle.dumps(("returned", function(*args, **kwargs)))
+    except InputError as error:
+        return pickle.dumps(("refused", error))
+    except MemoryError:
+        pass  # Answered below, once the traceback has let go of the memory.
+    except Exception:
+        return pickle.dumps(("crashed", traceback.format_exc()))
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    return pickle.dumps(("out of memory", None))
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3]))

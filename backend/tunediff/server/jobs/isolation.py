@@ -1,0 +1,120 @@
+"""Runs engine work in a child process with limits, so that no input can take the server down.
+
+Children are reused, because starting Python and importing the engine costs far more than an
+analysis. They get no settings, and end when their parent does.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from multiprocessing import Pipe
+from threading import BoundedSemaphore, Lock
+from typing import Any, ParamSpec, TypeVar
+
+from tunediff.engine.model.base import InputError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+CALLS_PER_CHILD = 1000
+
+
+class LimitError(InputError):
+    """The input needs more time or memory than it may have."""
+
+
+class CrashError(Exception):
+    """The work failed for a reason that may not lie in its input."""
+
+
+class _Child:
+    def __init__(self, seconds: float, memory_bytes: int) -> None:
+        self.calls = 0
+        self.connection, theirs = Pipe()
+        arguments = [str(value) for value in (theirs.fileno(), seconds, memory_bytes)]
+        inherited = {key: os.environ[key] for key in ("LD_LIBRARY_PATH",) if key in os.environ}
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "tunediff.server.jobs.isolated_child", *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                # Each BLAS thread would reserve address space that counts against the limit.
+                env=inherited
+                | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+                # Ctrl-C is for the parent, which lets the work finish.
+                start_new_session=True,
+            )
+
+    def stop(self) -> None:
+        self.connection.close()
+        self.process.kill()
+        self.process.wait()
+
+
+class Isolator:
+    def __init__(self, *, seconds: float, memory_bytes: int, children: int) -> None:
+        self._seconds = seconds
+        self._memory_bytes = memory_bytes
+        self._slots = BoundedSemaphore(children)
+        self._idle: list[_Child] = []
+        self._lock = Lock()
+        os.register_at_fork(after_in_child=self._idle.clear)
+
+    def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call a module-level function. Its `InputError` is raised here as it was there."""
+        with self._slots:
+            child = self._take_child()
+            try:
+                outcome, value = self._exchange(child, (function, args, kwargs))
+            except BaseException:
+                child.stop()
+                raise
+            child.calls += 1
+            if child.calls < CALLS_PER_CHILD:
+                self._idle.append(child)
+            else:
+                child.stop()
+        if outcome == "refused":
+            raise value
+        result: T = value
+        return result
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().stop()
+
+    def _take_child(self) -> _Child:
+        with self._lock:
+            while self._idle:
+                child = self._idle.pop()
+                if child.process.poll() is None:
+                    return child
+                child.stop()
+        return _Child(self._seconds, self._memory_bytes)
+
+    def _exchange(self, child: _Child, call: object) -> tuple[str, Any]:
+        too_slow = LimitError(f"Processing it took longer than the limit of {self._seconds:g} s.")
+        try:
+            child.connection.send(call)
+            # The child's own alarm comes first, unless the child is stopped or never started.
+            if not child.connection.poll(self._seconds + 30):
+                raise too_slow
+            outcome, value = child.connection.recv()
+        except (EOFError, OSError):
+            status = child.process.wait()
+            if status == -signal.SIGALRM:
+                raise too_slow from None
+            raise CrashError(f"The child process ended with status {status}.") from None
+        if outcome == "out of memory":
+            limit = self._memory_bytes // 2**20
+            raise LimitError(f"Processing it needed more memory than the limit of {limit:,} MiB.")
+        if outcome == "crashed":
+            raise CrashError(value)
+        return outcome, value
+
+
+run_isolated = Isolator(seconds=30, memory_bytes=2**30, children=4).run

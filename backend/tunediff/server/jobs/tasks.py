@@ -1,0 +1,9 @@
+from sqlalchemy.orm import Session
+
+from tunediff.server.jobs import service
+from tunediff.server.jobs.registry import periodic
+
+
+@periodic("jobs.sweep", seconds=5)
+def sweep(db: Session) -> None:
+    service.sweep(db)

@@ -1,0 +1,78 @@
+"""Connections, and the few operations that differ between SQLite and PostgreSQL."""
+
+import sqlite3
+from typing import Any, TypeVar
+from uuid import UUID
+
+from sqlalchemy import URL, Engine, create_engine, event, select, update
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session
+
+from tunediff.server.platform.errors import NotFoundError
+from tunediff.server.platform.models import OwnedRow, Row
+from tunediff.server.platform.settings import Settings
+
+POOL_SIZE = 16
+
+R = TypeVar("R", bound=OwnedRow)
+
+
+def connect(settings: Settings) -> Engine:
+    url = settings.database_url or _sqlite_url(settings)
+    if str(url).startswith("postgresql"):
+        return create_engine(
+            url,
+            pool_size=POOL_SIZE,
+            pool_pre_ping=True,
+            hide_parameters=True,
+            connect_args={"connect_timeout": 5},
+        )
+    # sqlite3 begins a transaction at the first write. Reads before it see the latest commit, as
+    # on PostgreSQL, and a writer waits its turn instead of failing on a stale snapshot.
+    engine = create_engine(
+        url, pool_size=POOL_SIZE, hide_parameters=True, connect_args={"timeout": 30}
+    )
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _sqlite_url(settings: Settings) -> URL:
+    settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+    path = settings.data_dir / "tunediff.db"
+    if not path.exists():
+        path.touch(mode=0o600)
+    return URL.create("sqlite", database=str(path))
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    # FULL, because an acknowledged upload must survive a power cut.
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def get_owned(db: Session, model: type[R], organisation_id: UUID, row_id: UUID) -> R:
+    """Another organisation's row looks exactly like one that does not exist."""
+    row = db.get(model, row_id)
+    if row is None or row.organisation_id != organisation_id:
+        raise NotFoundError(f"There is no {model.__name__.lower()} with the id {row_id}.")
+    return row
+
+
+def lock(db: Session, row: Row) -> None:
+    """Keep other writers off a row until this transaction ends, and read it afresh."""
+    model = type(row)
+    db.flush()
+    if db.get_bind().dialect.name == "sqlite":
+        # SQLite has no row locks: any write takes the lock of the whole database.
+        db.execute(update(model).where(model.id == row.id).values(created_at=model.created_at))
+    else:
+        db.execute(select(model.id).where(model.id == row.id).with_for_update(key_share=True))
+    db.refresh(row)
+
+
+def insert_if_new(db: Session, model: type[Row], **values: Any) -> UUID | None:
+    """The new row's id, or None if it would repeat a unique key. Safe in a race."""
+    dialect = sqlite if db.get_bind().dialect.name == "sqlite" else postgresql
+    statement = dialect.insert(model).values(values).on_conflict_do_nothing().returning(model.id)
+    created: UUID | None = db.scalar(statement)
+    return created
