@@ -16,6 +16,8 @@ _NEARLY_FULL = 0.9
 # Sampling once a second misses most peaks, so a queue that was seen this full can have overflowed.
 _CLEARLY_QUEUEING = 0.25
 _SAMPLES_TO_SHOW_A_STALL = 3
+# So few clients cannot account for many drops, however short their listener's queue is.
+_A_HANDFUL = 16
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def _could_have_filled(endpoint: Endpoint) -> bool:
     connections = endpoint.connections()
     if connections is None or endpoint.fill >= _CLEARLY_QUEUEING:
         return True
-    return connections > _CLEARLY_QUEUEING * (endpoint.fullest.limit or 0)
+    return connections > max(_CLEARLY_QUEUEING * (endpoint.fullest.limit or 0), _A_HANDFUL)
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,9 @@ def values(finding):
     return {intent.name: intent.value for intent in finding.fix.intents}
 
 
-def test_a_full_worker_fires_although_the_log_is_silent():
-    finding = finding_of(nginx(sockets=[300, 765], fds=770))
+@pytest.mark.parametrize("peak", [765, 695], ids=["at the limit", "just after closing a batch"])
+def test_a_full_worker_fires_although_the_log_is_silent(peak):
+    finding = finding_of(nginx(sockets=[300, peak], fds=770))
     assert (finding.priority, values(finding)) == ("P0", {"worker_connections": "4096"})
 
 

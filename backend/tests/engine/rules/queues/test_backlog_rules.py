@@ -139,6 +139,7 @@ def test_samples_that_miss_the_peak_still_single_out_the_listener():
 def test_with_empty_queues_the_only_busy_listener_is_the_one():
     host = dropping().nginx().listener(22, 128).listener(8080, 128, 0, NGINX)
     host.sockets("in", "ESTAB", "0.0.0.0", 22, 2).sockets("in", "TIME-WAIT", "0.0.0.0", 8080, 900)
+    host.listener(8000, 5).sockets("in", "TIME-WAIT", "0.0.0.0", 8000, 4)
     assert only(host, KERNEL).subject == "nginx 0.0.0.0:8080"
 
 

@@ -28,6 +28,8 @@ from tunediff.engine.rules.wording import percent
 _NOT_ENOUGH = "worker_connections are not enough"
 # A few of a worker's sockets, such as those for syslog, take no connection.
 _UNCOUNTED_SOCKETS = 16
+# nginx closes this many whenever it reaches the mark, so samples find a full worker just below it.
+_CLOSED_AT_ONCE = 32
 
 
 class Limits(Thresholds):
@@ -64,9 +66,10 @@ def _check(nginx: Nginx, workloads: Workloads, limits: Limits) -> Iterator[Findi
             "Check worker_connections before the next reload.",
         )
 
-    exhausted = in_use >= limits.exhausted * limit
+    closing_from = max(limits.exhausted * limit - _CLOSED_AT_ONCE, limits.near * limit)
+    exhausted = in_use >= closing_from
     setting = nginx.setting("events", "worker_connections")
-    threshold = f"{percent(limits.exhausted if exhausted else limits.near)} of the limit"
+    threshold = f"{percent(closing_from / limit if exhausted else limits.near)} of the limit"
     proof = (
         sockets and evidence.of_level("Sockets in the busiest worker", sockets, limit, threshold),
         evidence.of_log(f'"{_NOT_ENOUGH}" in the error log', logged) if logged else None,
