@@ -2,4 +2,15 @@ module tunediff/agent
 
 go 1.24
 
-require golang.org/x/sys v0.30.0 // indirect
+require golang.org/x/sys v0.30.0
+
+require (
+	github.com/BurntSushi/toml v1.4.1-0.20240526193622-a339e1f7089c // indirect
+	golang.org/x/exp/typeparams v0.0.0-20231108232855-2478ac86f678 // indirect
+	golang.org/x/mod v0.23.0 // indirect
+	golang.org/x/sync v0.11.0 // indirect
+	golang.org/x/tools v0.30.0 // indirect
+	honnef.co/go/tools v0.6.1 // indirect
+)
+
+tool honnef.co/go/tools/cmd/staticcheck

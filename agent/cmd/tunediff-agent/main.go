@@ -105,7 +105,9 @@ func (c command) execute(ctx context.Context, arguments []string, out console) e
 			})
 			return nil
 		} else if err != nil {
-			return badUsage("%v; usage: %s", err, usage)
+			// The flag package does not say what is wrong with a time.
+			reason := strings.NewReplacer("parse error", "a time needs a unit, as in 60s", " -", " --").Replace(err.Error())
+			return badUsage("%s; usage: %s", reason, usage)
 		}
 		if flags.NArg() == 0 {
 			break

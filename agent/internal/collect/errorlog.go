@@ -72,17 +72,24 @@ func (l *errorLogs) record(r *recorder) {
 		r.failed(err)
 		for line := range strings.Lines(text) {
 			if strings.HasSuffix(line, "\n") && nginxLogLine.MatchString(line) {
-				lines = append(lines, line)
+				lines = append(lines, strings.Clone(line))
 			}
 		}
+		lines = newest(lines)
 	}
+	r.redactedFrame(l.member, redact.Log, strings.Join(lines, ""))
+}
+
+// newest sorts lines by time, and keeps the last that fit the size cap.
+func newest(lines []string) []string {
 	const timestamp = len("2006/01/02 15:04:05")
 	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:timestamp], b[:timestamp]) })
-	text := strings.Join(lines, "")
-	if len(text) > maxLogSize {
-		_, text, _ = strings.Cut(text[len(text)-maxLogSize:], "\n")
+	for first, size := len(lines)-1, 0; first >= 0; first-- {
+		if size += len(lines[first]); size > maxLogSize {
+			return slices.Delete(lines, 0, first+1)
+		}
 	}
-	r.redactedFrame(l.member, redact.Log, text)
+	return lines
 }
 
 func (log openLog) newText() (string, error) {

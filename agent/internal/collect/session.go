@@ -19,6 +19,7 @@ const (
 	stepDeadline     = 10 * time.Second
 	sampleDeadline   = 5 * time.Second
 	maxCollectorSize = 32 << 20
+	maxProblems      = 500
 	maxReasons       = 3
 )
 
@@ -137,7 +138,8 @@ func (r *recorder) redactedFrame(member string, kind redact.Kind, text string) {
 func (r *recorder) failed(err error) bool {
 	if err != nil {
 		r.change(func() {
-			if !slices.ContainsFunc(r.problems, func(known error) bool { return known.Error() == err.Error() }) {
+			isSame := func(known error) bool { return known.Error() == err.Error() }
+			if len(r.problems) < maxProblems && !slices.ContainsFunc(r.problems, isSame) {
 				r.problems = append(r.problems, err)
 			}
 		})

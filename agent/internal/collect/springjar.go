@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"cmp"
 	"fmt"
+	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -71,7 +72,7 @@ func (a *springApp) readJar(name string) error {
 	if err != nil {
 		return err
 	}
-	jar, err := zip.NewReader(file, info.Size())
+	jar, err := zip.NewReader(&rationedReader{file, maxJarRead}, info.Size())
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -102,6 +103,22 @@ func (a *springApp) readJar(name string) error {
 		}
 	}
 	return nil
+}
+
+// A jar's index is held in memory, and any user can run a jar.
+const maxJarRead = 16 << 20
+
+// rationedReader fails once it has read a number of bytes.
+type rationedReader struct {
+	file io.ReaderAt
+	left int
+}
+
+func (r *rationedReader) ReadAt(buffer []byte, offset int64) (int, error) {
+	if r.left -= len(buffer); r.left < 0 {
+		return 0, hostfs.ErrTooLarge
+	}
+	return r.file.ReadAt(buffer, offset)
 }
 
 func readZipped(member *zip.File) ([]byte, error) {

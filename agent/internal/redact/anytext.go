@@ -30,12 +30,13 @@ var shapes = []shape{
 	newShape("$1$ $2 $5$ $6$ $y$ $apr1$", `(\$(?:[156y]|2[abxy]|apr1)\$[\w./$=]{16,})`),
 	newShape("curl", `\bcurl\b.* (?:-u *|--user[ =])["']?([^\s"']+)`),
 	newShape("mysql mariadb sshpass", `\b(?:(?:mysql|mariadb)\w* (?:.* )?-p|sshpass +-p *)["']?([^\s"']+)`),
+	newShape("auth(", `:auth\((?:"[^"]*", *)?["']([^"']+)`),
 	newShape("redis-cli", `\bredis-cli\b.* -a +["']?([^\s"']+)`),
 }
 
 var (
 	privateKey    = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.*?))-----END `)
-	keyLine       = regexp.MustCompile(`[\w+/=][^\r\n"']*[\w+/=]`)
+	keyLine       = regexp.MustCompile(`[\w+/=<][^\r\n"']*[\w+/=>]`)
 	flagWithValue = regexp.MustCompile(`(?:^|[\s"'])(--?[\w.-]+)[ \t]+([^\s-])`)
 	authScheme    = regexp.MustCompile(`^(?i:bearer|basic|token|digest|negotiate|apikey) +`)
 	bareReference = regexp.MustCompile(`^(?:\$\{[\w.-]+:?\}|\$[a-z_]+$|\$[A-Z_]+$)`)
@@ -103,7 +104,7 @@ func inAssignments(line string) (spans []span) {
 
 // isAddress reports whether the colon after a name belongs to an address, such as auth:8080.
 func isAddress(line string, name, colon int) bool {
-	if line[colon] != ':' || strings.HasSuffix(line[:name], "${") {
+	if line[colon] != ':' || !isNameByte(line[colon-1]) || strings.HasSuffix(line[:name], "${") {
 		return false
 	}
 	port := strings.TrimLeft(line[colon+1:], "0123456789")

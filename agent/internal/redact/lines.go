@@ -9,9 +9,9 @@ var (
 	property      = regexp.MustCompile(`^[ \t]*((?:\\.|[^\s=:\\])+)[ \t]*[=:]?[ \t]*`)
 	commentedOut  = regexp.MustCompile(`^[ \t]*[#!;][#!; \t]*([\w.\[\]-]+)[ \t]*[=:][ \t]*`)
 	setCredential = regexp.MustCompile(`(?m)^[ \t#;]*SetCredential(?:Encrypted)?[ \t]*=((?:.*\\\r?\n)*[^\r\n]*)`)
-	environment   = regexp.MustCompile(`(?m)(?:^|[ \t=])([A-Za-z_]\w*)=([^\s"'\\]+)`)
+	assignedWord  = regexp.MustCompile(`(?:^|[ \t]|[="']-D|[="']--)([\w.-]+)=([^\s"'\\](?:\\*[^\s"'\\])*)`)
 	argument      = regexp.MustCompile(`^([\w.\[\]-]+)=`)
-	queryString   = regexp.MustCompile(`^\?([^"\r\n]*?)(?: HTTP/[\d.]+"|"|\r?\n|$)`)
+	queryString   = regexp.MustCompile(`^\?([^\r\n]*?)(?: HTTP/[\d.]+"|", \w+: |" [a-z]+ |"?\r?\n|"?$)`)
 )
 
 func inProperties(text string) (spans []span) {
@@ -50,16 +50,21 @@ func inSystemd(text string) (spans []span) {
 	for _, match := range setCredential.FindAllStringSubmatchIndex(text, -1) {
 		spans = append(spans, span{match[2], match[3]})
 	}
-	// Unlike a URL's parameter, a variable does not end at '&' or ';'.
 	for _, line := range linesOf(text) {
 		setting, values, _ := strings.Cut(line.text, "=")
 		if !strings.HasSuffix(strings.TrimSpace(setting), "Environment") {
 			values = line.text
 		}
-		for _, match := range environment.FindAllStringSubmatchIndex(values, -1) {
-			if isSecretName(values[match[2]:match[3]]) && !isHarmlessValue(values[match[4]:match[5]]) {
-				spans = append(spans, shifted([]span{{match[4], match[5]}}, line.end()-len(values))...)
-			}
+		spans = append(spans, shifted(inWords(values), line.end()-len(values))...)
+	}
+	return spans
+}
+
+// inWords finds words of the form name=value. Unlike a URL's parameter, these do not end at '&' or ';'.
+func inWords(text string) (spans []span) {
+	for _, match := range assignedWord.FindAllStringSubmatchIndex(text, -1) {
+		if isSecretName(text[match[2]:match[3]]) && !isHarmlessValue(text[match[4]:match[5]]) {
+			spans = append(spans, span{match[4], match[5]})
 		}
 	}
 	return spans
@@ -71,6 +76,9 @@ func inArguments(text string) (spans []span) {
 		match := argument.FindStringSubmatch(line.text)
 		if match != nil && isSecretName(match[1]) && !isHarmlessValue(line.text[len(match[0]):]) {
 			spans = append(spans, span{line.start + len(match[0]), line.end()})
+		}
+		if match != nil {
+			spans = append(spans, shifted(inWords(line.text[len(match[0]):]), line.start+len(match[0]))...)
 		}
 		afterFlag := strings.HasPrefix(previous, "-") && !strings.ContainsAny(previous, "= ")
 		if afterFlag && isSecretName(previous) && !strings.HasPrefix(line.text, "--") && !isHarmlessValue(line.text) {

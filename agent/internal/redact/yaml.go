@@ -11,6 +11,7 @@ var (
 	// Anchors and tags stay, because other lines may depend on them.
 	yamlProperties = regexp.MustCompile(`^(?:(?:&[\w-]+|!![a-z]+)(?:[ \t]+|$))*`)
 	yamlBlock      = regexp.MustCompile(`^[|>][-+0-9]*[ \t]*(?:#.*)?$`)
+	yamlClosing    = regexp.MustCompile(`^[ \t]*[\]}]`)
 	yamlAlias      = regexp.MustCompile(`^\*[\w-]+$`)
 )
 
@@ -20,6 +21,7 @@ func inYAML(text string) (spans []span) {
 		path   string
 	}
 	var parents []parent
+	afterSecretName := false // as in "name: X-Api-Key", whose secret is the "value" that follows
 	lines := linesOf(text)
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
@@ -47,38 +49,30 @@ func inYAML(text string) (spans []span) {
 			}
 			continue
 		}
-		if !isSecretName(path) || isHarmlessValue(value) || yamlAlias.MatchString(value) {
+		isSecret := isSecretName(path) || (key == "value" && afterSecretName)
+		afterSecretName = key == "name" && isSecretName(value)
+		if !isSecret || isHarmlessValue(value) || yamlAlias.MatchString(value) {
 			continue
-		}
-		if !yamlBlock.MatchString(value) {
-			spans = append(spans, span{line.end() - len(value), line.end()})
 		}
 		if key == "" {
 			indent = len(match[1])
 		}
 		// The value goes on through every line that is indented further.
-		for ; i+1 < len(lines); i++ {
-			next := lines[i+1]
-			rest := strings.TrimLeft(next.text, " \t")
-			closes := (value[0] == '[' || value[0] == '{') && (rest == "]" || rest == "}")
-			if rest != "" && len(next.text)-len(rest) <= indent && !closes {
-				break
-			}
-			if len(next.text)-len(rest) <= indent && closes {
-				// A marker here would read as a key, so keep the brackets instead.
-				return append(keepBracket(spans, line.end()-len(value)), shifted(inYAML(text[next.end():]), next.end())...)
-			}
-			spans = append(spans, span{next.end() - len(rest), next.end()})
+		for i+1 < len(lines) && isInside(lines[i+1].text, indent) {
+			i++
 		}
+		secret := span{line.end() - len(value), lines[i].end()}
+		if yamlBlock.MatchString(value) {
+			secret.start = line.end()
+		} else if i+1 < len(lines) && yamlClosing.MatchString(lines[i+1].text) {
+			secret.start++ // The closing bracket stays, so the opening one must.
+		}
+		spans = append(spans, secret)
 	}
 	return spans
 }
 
-func keepBracket(spans []span, at int) []span {
-	for i := range spans {
-		if spans[i].start == at {
-			spans[i].start++
-		}
-	}
-	return spans
+func isInside(line string, indent int) bool {
+	body := strings.TrimLeft(line, " \t")
+	return body == "" || len(line)-len(body) > indent
 }
