@@ -1,4 +1,3 @@
-import re
 from typing import Annotated
 from uuid import UUID
 
@@ -15,11 +14,11 @@ from tunediff.server.hosts.models import Host
 from tunediff.server.jobs.isolation import run_isolated
 from tunediff.server.platform.database import get_owned
 from tunediff.server.platform.dependencies import Db
+from tunediff.server.platform.downloads import download, file_of
 from tunediff.server.platform.errors import ApiError, TooLargeError
 from tunediff.server.platform.paging import Page, Paging, paginate
 
 GZIP = "application/gzip"
-_ARCHIVE = {"content": {GZIP: {"schema": {"type": "string", "format": "binary"}}}}
 
 router = APIRouter(tags=["bundles"])
 
@@ -46,7 +45,7 @@ def _inspect(data: Body) -> BundleInfo:
     "/agent/bundles",
     status_code=201,
     responses={200: {"model": UploadReceipt, "description": "It was already stored"}},
-    openapi_extra={"requestBody": {"required": True, **_ARCHIVE}},
+    openapi_extra={"requestBody": {"required": True, **file_of(GZIP)}},
 )
 def upload_bundle(
     agent: Agent,
@@ -76,14 +75,12 @@ def get_bundle(bundle_id: UUID, caller: Viewer, db: Db) -> BundleDetail:
     return BundleDetail.model_validate(get_owned(db, Bundle, caller.organisation_id, bundle_id))
 
 
-@router.get("/bundles/{bundle_id}/download", response_class=Response, responses={200: _ARCHIVE})
+@router.get(
+    "/bundles/{bundle_id}/download", response_class=Response, responses={200: file_of(GZIP)}
+)
 def download_bundle(bundle_id: UUID, caller: Viewer, db: Db) -> Response:
     """The archive, byte for byte as it was uploaded."""
     bundle = get_owned(db, Bundle, caller.organisation_id, bundle_id)
-    hostname = re.sub(r"[^A-Za-z0-9.-]+", "_", db.get_one(Host, bundle.host_id).hostname)[:100]
+    hostname = db.get_one(Host, bundle.host_id).hostname[:100]
     name = f"tunediff-{hostname}-{bundle.started_at:%Y%m%dT%H%M%SZ}.tar.gz"
-    return Response(
-        service.read_content(db, bundle.id),
-        media_type=GZIP,
-        headers={"Content-Disposition": f'attachment; filename="{name}"'},
-    )
+    return download(service.read_content(db, bundle.id), GZIP, name)

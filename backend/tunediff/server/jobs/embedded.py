@@ -38,6 +38,7 @@ class EmbeddedWorker:
         self._worker.join(GRACE_SECONDS)
 
     def _work(self) -> None:
+        self._broker.celery.set_current()
         WorkController(
             app=self._broker.celery,
             pool_cls="solo",
