@@ -15,7 +15,7 @@ PYTHON_DEV_DEPS := .venv/.installed-dev
 NODE_DEPS := frontend/node_modules/.package-lock.json
 # Folders are listed too, so that deleting a file causes a rebuild.
 AGENT_SOURCES := $(shell find agent -not -path '*/testdata/*')
-WEB_SOURCES := $(shell find frontend/src frontend/public) $(wildcard frontend/*.*)
+WEB_SOURCES := $(shell find frontend/src) $(wildcard frontend/*.*)
 
 .PHONY: help build run run-stack test lint test-agent test-backend test-frontend test-e2e \
 	test-samples test-setup lock clean
@@ -97,6 +97,6 @@ $(NODE_DEPS): frontend/package-lock.json
 	@touch $@
 
 $(WEB): $(NODE_DEPS) $(WEB_SOURCES)
-	cd frontend && npm run -s build
+	cd frontend && npm run -s build -- --logLevel warn
 
 -include make/*.mk
