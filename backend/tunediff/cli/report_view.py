@@ -142,12 +142,12 @@ class _View:
         for step in self.report.manual:
             self.console.print(self.text(step.finding, "bold"))
             self.console.print(Padding(self.text(step.message), (0, 0, 0, 2), expand=False))
-            for line in (step.snippet or "").splitlines():
+            for line in _lines(step.snippet):
                 self.verbatim(f"    {line}", "cyan")
 
     def diff(self, change: FileChange) -> None:
         self.console.print()
-        for line in change.diff.removesuffix("\n").split("\n"):
+        for line in _lines(change.diff):
             style = next((style for mark, style in _DIFF_STYLES if line.startswith(mark)), "")
             self.verbatim(line.removesuffix("\r"), style)
 
@@ -165,7 +165,7 @@ class _View:
             row.add_column(min_width=10)
             row.add_row(line, description)
             self.console.print(row)
-            for command in (step.command or "").splitlines():
+            for command in _lines(step.command):
                 self.verbatim(f"{'':<12}{command}", "cyan")
 
     def unchecked(self) -> None:
@@ -183,6 +183,10 @@ class _View:
         for reason, names in by_reason.items():
             self.console.print(self.text(", ".join(names), "yellow"))
             self.console.print(Padding(self.text(reason), (0, 0, 0, 2), expand=False))
+
+
+def _lines(text: str | None) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 def _grid() -> Table:

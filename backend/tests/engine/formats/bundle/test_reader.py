@@ -38,6 +38,7 @@ def test_inspecting_gives_the_identity():
         (pack({"manifest.json": "[" * 100_000}), "not JSON"),
         (pack({"manifest.json": '{"name": "a web app"}'}), "tunediff-bundle"),
         (with_manifest(version="1"), "no valid version"),
+        (with_manifest(processes=[{"pid": 1}] * 20_001), "processes in its manifest"),
         (with_manifest(id="../x"), "id in its manifest"),
         (with_manifest(host={"hostname": "h" * 300}), "host.hostname"),
         (with_manifest(capture={"started_at": "noon", "duration_ms": 1}), "capture.started_at"),

@@ -49,6 +49,12 @@ def test_a_container_with_no_room_gets_advice_not_a_setting_that_would_fail():
     assert "--ulimit" in finding.fix.summary
 
 
+def test_a_directive_that_the_hard_limit_cancels_is_named():
+    conf = nginx_conf(main="worker_rlimit_nofile 65535;")
+    host = BundleBuilder().nginx(conf, master={"uid": 101, "nofile": (1024, 20000)}, **FULL)
+    assert "65535 has no effect" in finding_of(host).fix.summary
+
+
 def test_the_master_needs_its_unit_because_the_directive_reaches_only_workers():
     finding = finding_of(BundleBuilder().nginx(master=FULL))
     assert values(finding) == {"LimitNOFILE": "4096:524288"}

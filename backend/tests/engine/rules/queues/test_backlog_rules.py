@@ -123,7 +123,9 @@ def test_reuseport_and_dual_stack_sockets_are_one_subject():
 def test_a_containers_overflows_are_fixed_in_its_own_namespace():
     host = BundleBuilder().listener(22, 128).network(128, overflows=500, accepts=900, netns="77")
     host.nginx(netns="77").listener(8080, 128, [0, 129], NGINX, netns="77")
-    assert only(host, KERNEL).fix.intents[0].namespace == "77"
+    finding = only(host, KERNEL)
+    assert finding.fix.intents[0].namespace == "77"
+    assert finding.check_command.startswith(f"nsenter -t {MASTER} -n ")
 
 
 def test_an_idle_listener_at_the_same_cap_is_not_blamed():

@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from tunediff.engine.formats.bundle.archive import MAX_MEMBERS
 from tunediff.engine.formats.bundle.errors import NewerVersion, NotABundle, TooLarge
 from tunediff.engine.formats.config.file import printable
 from tunediff.engine.formats.observed import HOST_ROOT
@@ -108,11 +109,11 @@ class Manifest(_Entry):
     agent: Agent
     host: Host
     capture: Capture
-    collectors: tuple[Collector, ...] = ()
-    namespaces: tuple[Namespace, ...] = ()
-    processes: tuple[Process, ...] = ()
-    services: tuple[Service, ...] = ()
-    files: tuple[File, ...] = ()
+    collectors: tuple[Collector, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
+    namespaces: tuple[Namespace, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
+    processes: tuple[Process, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
+    services: tuple[Service, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
+    files: tuple[File, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
 
 
 def parse_manifest(data: bytes | None) -> Manifest:

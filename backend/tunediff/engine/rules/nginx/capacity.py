@@ -30,6 +30,13 @@ def raise_capacity(nginx: Nginx, in_use: float, *, exhausted: bool) -> Fix:
     wanted = wanted.at_most(ceiling // 2, f"half of {ceiling_name}")
     if wanted.value <= in_use:
         return _no_room(nginx, ceiling, ceiling_name, in_use)
+    if (asked := nginx.number("main", "worker_rlimit_nofile") or 0) > ceiling:
+        return Fix(
+            summary=f"worker_rlimit_nofile {asked} has no effect, because it is above "
+            f"{ceiling_name}. Lower it to {ceiling}, see that worker_connections is at least "
+            f"{wanted.value}, then reload {nginx.name}.",
+            activation=Activation.RELOAD,
+        )
 
     changes: dict[str, Intent] = {}
     configured = nginx.number("events", "worker_connections")

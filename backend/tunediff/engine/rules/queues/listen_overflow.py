@@ -12,9 +12,9 @@ from tunediff.engine.facts.workloads import NEW_CONNECTIONS, Workloads
 from tunediff.engine.model.base import Priority
 from tunediff.engine.model.findings import Finding, Fix
 from tunediff.engine.rules.queues.overflowing import (
-    CHECK_COMMAND,
     SOMAXCONN,
     OverflowThresholds,
+    check_command,
     harm,
     queue_evidence,
     stalling_findings,
@@ -41,7 +41,7 @@ def check(
                 f"Send-Q, and compare that with `sysctl {SOMAXCONN}`. A longer capture may "
                 "also catch it."
             ),
-            check_command=f"{CHECK_COMMAND}; ss -lntp",
+            check_command=check_command(found, "ss -lntp"),
             seen_under=workloads.under(NEW_CONNECTIONS),
         )
         for endpoint in found.stalled:

@@ -28,7 +28,6 @@ RISK_NOTE = (
     "A deeper queue absorbs bursts. It does not speed up a slow service, "
     "whose clients then wait in the queue instead of retrying."
 )
-CHECK_COMMAND = "nstat -n; sleep 10; nstat -z TcpExtListenOverflows"
 _KERNEL_DEFAULTS = (128, 4096)
 
 
@@ -60,6 +59,15 @@ def harm(overflows: NamespaceOverflows) -> str:
         f"Connections are failing: {share} handshakes were dropped, "
         "and each drop stalls a client for a second or more."
     )
+
+
+def check_command(overflows: NamespaceOverflows, then: str) -> str:
+    command = f"nstat -n; sleep 10; nstat -z TcpExtListenOverflows; {then}"
+    if overflows.namespace.is_host:
+        return command
+    processes = overflows.observed.processes.values()
+    pid = next((p.pid for p in processes if p.netns == overflows.namespace.id), "PID")
+    return f"nsenter -t {pid} -n sh -c '{command}'"
 
 
 def queue_evidence(endpoint: Endpoint) -> Evidence:
@@ -177,7 +185,7 @@ class Overflowing:
                 *([evidence.of_setting(asked.name, asked.setting)] if asked else []),
             ),
             fix=fix,
-            check_command=f"{CHECK_COMMAND}; ss -lnt 'sport = :{self.endpoint.port}'",
+            check_command=check_command(self.overflows, f"ss -lnt sport = :{self.endpoint.port}"),
             seen_under=self.host.need(Workloads).under(NEW_CONNECTIONS),
         )
         return Symptom(finding, stalling_findings(self.endpoint))
