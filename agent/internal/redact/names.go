@@ -18,7 +18,7 @@ var (
 		timeout seconds ms ttl lifetime max min count connections requests threads spare idle port`)
 
 	// References to a secret, and switches.
-	harmlessValue = regexp.MustCompile(`^(?i:|true|false|on|off|null|\$\{[\w.-]+:?\})$`)
+	harmlessValue = regexp.MustCompile(`^(?i:|true|false|on|off|yes|no|null|\((?:self)?\)|\$\{[\w.-]+:?\})$`)
 )
 
 // isSecretName reports whether a setting, variable, header or flag of this name holds a secret.
