@@ -23,7 +23,12 @@ export function AccountMenu() {
   const { user, organisation, role } = useSession();
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   return (
-    <Menu position="top-start" width="target" withInitialFocusPlaceholder={false}>
+    <Menu
+      position="top-start"
+      width="target"
+      withinPortal={false}
+      withInitialFocusPlaceholder={false}
+    >
       <Menu.Target>
         <UnstyledButton className={classes.account} aria-label={`Account: ${user?.name}`}>
           <Avatar name={user?.name} color="brand" size={30} radius="md" aria-hidden />

@@ -24,7 +24,7 @@ export function Shell() {
       <a href="#main" className={classes.skip}>
         Skip to content
       </a>
-      <header className={classes.sidebar}>
+      <nav aria-label="Main" className={classes.sidebar}>
         <Link to="/" className={classes.home} onClick={close}>
           <Logo />
         </Link>
@@ -36,7 +36,7 @@ export function Shell() {
           aria-label="Menu"
           aria-expanded={opened}
         />
-        <nav aria-label="Main" className={classes.menu} data-open={opened || undefined}>
+        <div className={classes.menu} data-open={opened || undefined}>
           {nav.map((entry) => (
             <Link
               key={entry.to}
@@ -53,8 +53,8 @@ export function Shell() {
             </Link>
           ))}
           <AccountMenu />
-        </nav>
-      </header>
+        </div>
+      </nav>
       <main id="main" tabIndex={-1} className={classes.main}>
         <div className={classes.page}>
           <StaleNotice />

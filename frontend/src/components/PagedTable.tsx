@@ -26,7 +26,7 @@ export function PagedTable<T extends { id: string }>({
 }: Props<T>) {
   const table = (items: T[]) => (
     <>
-      <ScrollTable label={label} minWidth={columns.length * 125}>
+      <ScrollTable label={label} minWidth={columns.length * 110}>
         <Table.Thead>
           <Table.Tr>
             {columns.map((column) => (

@@ -3,6 +3,7 @@ import { Area, AreaChart, CartesianGrid, ReferenceLine, Tooltip, XAxis, YAxis } 
 import { formatCompact, formatDuration, formatQuantity } from "@/lib/format";
 
 import type { Series } from "./series";
+import { timeTicks, valueTicks } from "./ticks";
 
 const AXIS = { tick: { fontSize: 11, fill: "var(--td-muted)" }, tickLine: false, axisLine: false };
 
@@ -26,8 +27,12 @@ export default function Plot({
   syncId,
 }: Props) {
   const data = points.map(([seconds, value]) => ({ seconds, value }));
+  const bytes = /^(bytes|B)(\/s)?$/.test(unit);
+  // Against its own peak, 3% of memory would look like a full chart.
+  const reach = threshold ?? (unit === "%" ? 100 : 0);
+  const ticks = valueTicks([...data.map(({ value }) => value), reach], bytes);
   const tick = (value: number) =>
-    /^(%|bytes|B)(\/s)?$/.test(unit) ? formatQuantity(value, unit) : formatCompact(value);
+    bytes || unit === "%" ? formatQuantity(value, unit) : formatCompact(value);
   return (
     <AreaChart
       responsive
@@ -45,10 +50,17 @@ export default function Plot({
         type="number"
         domain={[0, "dataMax"]}
         height={22}
-        allowDecimals={false}
+        ticks={timeTicks(Math.max(data.at(-1)?.seconds ?? 0, 0))}
         tickFormatter={formatDuration}
       />
-      <YAxis {...AXIS} width="auto" tickCount={4} tickFormatter={tick} />
+      <YAxis
+        {...AXIS}
+        width={bytes ? 68 : 42}
+        ticks={ticks}
+        interval={0}
+        domain={[Math.min(...ticks), Math.max(...ticks)]}
+        tickFormatter={tick}
+      />
       <Tooltip
         isAnimationActive={false}
         contentStyle={TOOLTIP}
@@ -70,7 +82,6 @@ export default function Plot({
       {threshold != null && (
         <ReferenceLine
           y={threshold}
-          ifOverflow="extendDomain"
           stroke="var(--td-bad)"
           strokeDasharray="4 4"
           label={{

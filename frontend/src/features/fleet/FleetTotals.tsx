@@ -52,7 +52,7 @@ export function FleetTotals({ summary }: { summary: Schemas["FleetSummary"] }) {
           label={label}
           badge={<PriorityBadge priority={priority} />}
           hosts={worst[key]}
-          note={`${plural(findings[key], `${priority} finding`)} in all`}
+          note={plural(findings[key], "open finding")}
         />
       ))}
       <Total
@@ -64,9 +64,7 @@ export function FleetTotals({ summary }: { summary: Schemas["FleetSummary"] }) {
         }
         hosts={hosts - waiting - worst.p0 - worst.p1 - worst.p2}
         note={
-          waiting
-            ? `${formatNumber(waiting)} more not analysed yet`
-            : "In the checks that could run"
+          waiting ? `${formatNumber(waiting)} not analysed yet` : "In the checks that could run"
         }
       />
     </SimpleGrid>

@@ -10,7 +10,6 @@ import { LoadMore } from "@/components/LoadMore";
 import { Section } from "@/components/Section";
 import { EmptyState, Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
-import { UNKNOWN } from "@/lib/format";
 
 import { hostsQuery } from "./api";
 import classes from "./HostList.module.css";
@@ -18,7 +17,8 @@ import classes from "./HostList.module.css";
 type Host = Schemas["HostSummary"];
 
 function HostRow({ host }: { host: Host }) {
-  const note = host.last_seen_at ? UNKNOWN : "Waiting for its first bundle";
+  const waiting = host.last_seen_at ? "Analysing its first bundle" : "Waiting for its first bundle";
+  const note = host.observed_at ? "None in the checks that ran" : waiting;
   return (
     <Table.Tr className={classes.row}>
       <Table.Td>
@@ -61,7 +61,7 @@ function HostTable({ hosts }: { hosts: Host[] }) {
     <Table aria-label="Hosts" highlightOnHover className={classes.table}>
       <Table.Thead>
         <Table.Tr>
-          <Table.Th w="22%">Host</Table.Th>
+          <Table.Th w="26%">Host</Table.Th>
           <Table.Th w={250}>Open findings</Table.Th>
           <Table.Th>Top finding</Table.Th>
           <Table.Th ta="right">Last seen</Table.Th>

@@ -40,7 +40,7 @@ export default function BundlesTab({ hostId }: { hostId: string }) {
       <PagedTable
         label="Bundles"
         query={bundles}
-        columns={["Captured", "Length", "Trigger", "Result", "Size", "Archive"]}
+        columns={["Captured", "Result", "Length", "Trigger", "Size", "Archive"]}
         empty={
           <EmptyState icon={Archive} title="No bundles yet">
             Start the agent on the host, and its first one follows.
@@ -52,11 +52,11 @@ export default function BundlesTab({ hostId }: { hostId: string }) {
             <Table.Td>
               <Time value={bundle.started_at} absolute />
             </Table.Td>
-            <Table.Td>{formatDuration(Math.round(bundle.seconds))}</Table.Td>
-            <Table.Td>{capitalise(bundle.trigger)}</Table.Td>
             <Table.Td>
               <Result bundle={bundle} />
             </Table.Td>
+            <Table.Td>{formatDuration(Math.round(bundle.seconds))}</Table.Td>
+            <Table.Td>{capitalise(bundle.trigger)}</Table.Td>
             <Table.Td>{formatBytes(bundle.size_bytes)}</Table.Td>
             <Table.Td w={1}>
               <Button

@@ -48,7 +48,7 @@ function Checks({ checks }: { checks: Schemas["Check"][] }) {
             {reason && <Text inherit>{reason}</Text>}
             {rules?.has(rule) && (
               <Text inherit c="dimmed">
-                Looks for: {rules.get(rule)?.title}
+                Fires when: {rules.get(rule)?.title}
               </Text>
             )}
           </Outcome>

@@ -8,10 +8,10 @@ import classes from "./Finding.module.css";
 function SourceLines({ source: { path, line, text } }: { source: Schemas["Source"] }) {
   return (
     <div className={classes.source}>
+      {text && <pre>{text.trimEnd()}</pre>}
       <Box component="code" c="dimmed">
         {line === null ? path : `${path}:${line}`}
       </Box>
-      {text && <pre>{text.trimEnd()}</pre>}
     </div>
   );
 }
@@ -37,7 +37,12 @@ export function EvidenceList({ evidence, syncId }: Props) {
           </Group>
           {series && (
             <Box mt="xs">
-              <TimeSeriesChart series={series} syncId={syncId} height={130} quiet />
+              <TimeSeriesChart
+                series={series}
+                syncId={syncId}
+                height={130}
+                caption={series.label !== label}
+              />
             </Box>
           )}
           {sources.map((source, position) => (

@@ -55,13 +55,7 @@ export function FindingCard({
   const Chevron = open ? ChevronUp : ChevronDown;
   const resolved = finding.state === "resolved";
   return (
-    <Paper
-      component="article"
-      aria-labelledby={titleId}
-      withBorder
-      className={classes.card}
-      data-selected={selected || undefined}
-    >
+    <Paper component="article" aria-labelledby={titleId} withBorder className={classes.card}>
       <div className={classes.head}>
         {onSelect && (
           <Checkbox

@@ -15,6 +15,10 @@ import { FindingCard } from "./FindingCard";
 
 type Finding = Schemas["TrackedFinding"];
 
+/** Ticked to begin with. A guess or a trade-off is something that the user must choose. */
+const isRecommended = ({ confirmed, fix }: Finding) =>
+  confirmed && !fix.opt_in && fix.intents.length > 0;
+
 interface Props {
   hostId: string;
   /** How much was checked, without which "no findings" would claim too much. */
@@ -27,8 +31,9 @@ export function OpenFindings({ hostId, coverage }: Props) {
   const canAct = useHasRole("engineer");
   const [ticked, setTicked] = useState<Record<string, boolean>>({});
   const findings = query.data ?? [];
+  const isTicked = (finding: Finding) => ticked[finding.id] ?? isRecommended(finding);
   // Taken from the list, so a finding that resolves while it is ticked drops out.
-  const findingIds = findings.map(({ id }) => id).filter((id) => ticked[id]);
+  const findingIds = findings.filter(isTicked).map(({ id }) => id);
   const causeOf = ({ caused_by }: Finding) =>
     findings.find(({ rule, subject }) => `${rule}:${subject}` === caused_by);
 
@@ -45,7 +50,7 @@ export function OpenFindings({ hostId, coverage }: Props) {
       finding={finding}
       cause={causeOf(finding)}
       startsOpen={rank === 0}
-      selected={ticked[finding.id] ?? false}
+      selected={isTicked(finding)}
       onSelect={canAct ? (on) => setTicked({ ...ticked, [finding.id]: on }) : undefined}
     />
   ));

@@ -10,7 +10,8 @@ export function describeIntent(intent: Intent): string {
     case "nginx-directive":
       return `${intent.name} ${intent.value};`;
     case "nginx-backlog":
-      return `listen ${intent.port} backlog=${intent.backlog};`;
+      // Not a whole `listen` line, which pasted without its address would open the port to all.
+      return `backlog=${intent.backlog} # where it listens on port ${intent.port}`;
     case "nginx-keepalive":
       return `keepalive ${intent.connections}; # for ${intent.upstream}`;
     case "spring-property":
