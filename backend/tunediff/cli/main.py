@@ -7,7 +7,7 @@ level. A module that is named after its command is the only one imported when th
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -59,13 +59,25 @@ def _load(only: str | None) -> dict[str, typer.Typer]:
 
 
 def main() -> None:
+    app = build_app(sys.argv[1] if len(sys.argv) > 1 else None)
     try:
-        build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="tunediff")
+        status = app(prog_name="tunediff", standalone_mode=False)
     except InputError as error:
-        # The message can quote a file, which must not get to drive the terminal.
-        message = "".join(char if char.isprintable() else " " for char in str(error))
-        typer.echo(f"tunediff: {message}", err=True)
-        sys.exit(BAD_USAGE)
+        _refuse(str(error))
+    except typer.TyperException as error:
+        message = error.format_message()
+        if message.startswith("Usage:"):
+            typer.echo(message, err=True)
+            sys.exit(BAD_USAGE)
+        _refuse(f"{message} (see --help)")
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _refuse(message: str) -> NoReturn:
+    # The message can quote a file, which must not get to drive the terminal.
+    line = "".join(char if char.isprintable() else " " for char in message)
+    typer.echo(f"tunediff: {' '.join(line.split())}", err=True)
+    sys.exit(BAD_USAGE)
 
 
 if __name__ == "__main__":

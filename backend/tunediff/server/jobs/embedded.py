@@ -32,7 +32,7 @@ class EmbeddedWorker:
         """Let the current job finish. One that takes too long is claimed again after its lease."""
         self._stopping.set()
         self._schedule.join()
-        state.should_stop = 0
+        state.should_stop = 0  # type: ignore[assignment]
         # The worker looks at that flag between messages.
         self._broker.send(RUN_PERIODIC, "jobs.sweep")
         self._worker.join(GRACE_SECONDS)

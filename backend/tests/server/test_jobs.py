@@ -1,0 +1,132 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+from fastapi.testclient import TestClient
+from sqlalchemy import delete, update
+from sqlalchemy.orm import sessionmaker
+
+from lab.processes import free_port
+from tests.engine.builders import overloaded_nginx
+from tests.server.harness import ok
+from tunediff.engine.analysis import inspect_bundle
+from tunediff.server.accounts.models import Organisation
+from tunediff.server.app import create_app
+from tunediff.server.bundles.models import Bundle, BundleState
+from tunediff.server.bundles.service import store
+from tunediff.server.hosts.models import Host
+from tunediff.server.jobs.broker import RUN_PERIODIC
+from tunediff.server.jobs.models import Job, JobState
+from tunediff.server.jobs.registry import HANDLERS, Handler
+from tunediff.server.jobs.runner import MAX_ATTEMPTS, claim, run_job
+from tunediff.server.jobs.service import enqueue
+from tunediff.server.platform.models import now
+from tunediff.server.runtime import Runtime
+
+LONG_AGO = now() - timedelta(hours=1)
+
+
+@pytest.fixture
+def unheard(server):
+    """Sessions whose commits nudge no worker."""
+    yield sessionmaker(server.runtime.engine, expire_on_commit=False)
+    with server.sessions.begin() as db:
+        db.execute(delete(Job))
+
+
+def set_job(sessions, **values):
+    with sessions.begin() as db:
+        db.execute(update(Job).values(values))
+
+
+def add_job(server, unheard, monkeypatch, run, on_failure=None):
+    monkeypatch.setitem(HANDLERS, "test", Handler(run, on_failure))
+    organisation = server.organisation()
+    with unheard.begin() as db:
+        job_id = enqueue(db, organisation, "test")
+    make_due(unheard)
+    return job_id
+
+
+def make_due(sessions):
+    # A nudge in the future keeps the real sweeper away.
+    set_job(sessions, due_at=LONG_AGO, nudged_at=now() + timedelta(days=1))
+
+
+def test_a_job_is_rolled_back_with_its_cause(server):
+    organisation = server.organisation()
+    with server.sessions() as db:
+        enqueue(db, organisation, "test")
+        db.flush()
+        db.rollback()
+        assert "nudges" not in db.info
+    assert server.count(Job) == 0
+
+
+def test_one_of_many_claims_wins(server, unheard, monkeypatch):
+    job_id = add_job(server, unheard, monkeypatch, lambda *_: None)
+    with ThreadPoolExecutor(4) as pool:
+        claims = list(pool.map(lambda _: claim(unheard, job_id), range(4)))
+    assert [job.attempts for job in claims if job] == [1]
+
+
+def test_a_worker_that_lost_its_lease_commits_nothing(server, unheard, monkeypatch):
+    def slow(db, job):
+        make_due(unheard)
+        assert claim(unheard, job.id)
+        db.add(Organisation(name="stale result"))
+
+    run_job(unheard, add_job(server, unheard, monkeypatch, slow))
+    assert server.count(Organisation, Organisation.name == "stale result") == 0
+    assert server.count(Job, Job.state == JobState.RUNNING, Job.attempts == 2) == 1
+
+
+def test_an_error_is_retried_after_a_wait_and_then_reported(server, unheard, monkeypatch):
+    attempts, causes = [], []
+
+    def broken(db, job):
+        attempts.append(job.attempts)
+        db.add(Organisation(name="half done"))
+        db.flush()
+        raise KeyError("a secret")
+
+    job_id = add_job(server, unheard, monkeypatch, broken, lambda *call: causes.append(call[2]))
+    for _ in range(MAX_ATTEMPTS + 1):
+        run_job(unheard, job_id)
+        assert server.count(Job, Job.state == JobState.QUEUED, Job.due_at == LONG_AGO) == 0
+        make_due(unheard)
+    assert attempts == [1, 2, 3, 4]
+    assert causes == ["An internal error (KeyError). The worker's log has the details."]
+    assert server.count(Organisation, Organisation.name == "half done") == 0
+
+
+@pytest.mark.parametrize(
+    ("left_as", "outcome"),
+    [
+        ({}, BundleState.ANALYZED),
+        ({"state": JobState.RUNNING, "attempts": 1}, BundleState.ANALYZED),
+        ({"state": JobState.RUNNING, "attempts": MAX_ATTEMPTS}, BundleState.FAILED),
+    ],
+    ids=["lost-nudge", "dead-worker", "kills-every-worker"],
+)
+def test_the_sweeper_brings_every_bundle_to_an_end(server, unheard, left_as, outcome):
+    server.enroll()
+    data = overloaded_nginx().build()
+    with unheard.begin() as db:
+        store(db, db.query(Host).one(), inspect_bundle(data), data)
+    set_job(unheard, due_at=LONG_AGO, nudged_at=LONG_AGO, **left_as)
+    server.runtime.broker.send(RUN_PERIODIC, "jobs.sweep")
+    server.settle()
+    assert server.count(Bundle, Bundle.state == outcome) == 1
+
+
+@pytest.mark.usefixtures("unheard")
+def test_uploads_are_stored_while_the_broker_is_away(server):
+    headers = server.enroll().client.headers
+    away = {"redis_url": f"redis://127.0.0.1:{free_port()}/0"}
+    runtime = Runtime(server.runtime.settings.model_copy(update=away))
+    with closing(runtime), TestClient(create_app(runtime), headers=headers) as client:
+        ok(client.post("/api/v1/agent/bundles", content=overloaded_nginx().build()), 201)
+        assert ok(client.get("/readyz"))["broker"] == "unreachable"
+    assert server.count(Bundle) == 1

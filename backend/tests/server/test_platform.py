@@ -1,0 +1,61 @@
+import shutil
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+
+from tests.server.harness import ok, refused
+from tunediff.server.platform.models import Base
+
+
+@pytest.fixture
+def built_dashboard(server):
+    folder = server.runtime.settings.web_dir
+    (folder / "assets").mkdir(parents=True)
+    (folder / "index.html").write_text("<title>TuneDiff</title>")
+    (folder / "assets/app-1a2b.js").write_text("run();" * 1000)
+    yield
+    shutil.rmtree(folder)
+
+
+def test_the_migrations_match_the_models(server):
+    with server.runtime.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_every_row_has_an_organisation(server):
+    shared = {
+        name for name, table in Base.metadata.tables.items() if "organisation_id" not in table.c
+    }
+    assert shared == {"organisations", "users"}
+
+
+def test_health(server):
+    assert ok(server.client().get("/healthz")) == {"status": "ok"}
+    assert ok(server.client().get("/readyz")) == {"status": "ok", "broker": "ok"}
+
+
+def test_every_error_is_a_problem_document(admin):
+    assert "/api/v1/nothing" in refused(admin.post("/api/v1/nothing"), 404)
+    assert "PUT" in refused(admin.put("/api/v1/hosts"), 405)
+    assert "host_id" in refused(admin.get("/api/v1/hosts/web-1"), 422)
+    assert "make build" in refused(admin.get("/"), 404)
+    json = {"Content-Type": "application/json"}
+    assert "JSON" in refused(admin.post("/api/v1/tokens", content="{", headers=json), 422)
+    for name in (r"\u0000", r"\ud800"):
+        body = f'{{"kind": "api", "name": "{name}"}}'
+        assert "name" in refused(admin.post("/api/v1/tokens", content=body, headers=json), 422)
+
+
+@pytest.mark.usefixtures("built_dashboard")
+def test_the_dashboard_is_served(server):
+    browser = server.client()
+    for path in ("/", "/hosts/1/load-tests", "/%2e%2e/tunediff.db"):
+        page = browser.get(path)
+        assert (page.text, page.headers["cache-control"]) == ("<title>TuneDiff</title>", "no-cache")
+        assert "frame-ancestors 'none'" in page.headers["content-security-policy"]
+    asset = browser.get("/assets/app-1a2b.js")
+    assert asset.headers["content-encoding"] == "gzip"
+    assert "immutable" in asset.headers["cache-control"]
+    refused(browser.get("/assets/gone.js"), 404)
+    refused(browser.get("/api/v2/hosts"), 404)
