@@ -1,5 +1,7 @@
+import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import timedelta
 
 import pytest
@@ -7,7 +9,7 @@ from fastapi.testclient import TestClient
 from sqlalchemy import delete, update
 from sqlalchemy.orm import sessionmaker
 
-from lab.processes import free_port
+from lab.processes import free_port, running
 from tests.engine.builders import overloaded_nginx
 from tests.server.harness import ok
 from tunediff.engine.analysis import inspect_bundle
@@ -52,6 +54,14 @@ def add_job(server, unheard, monkeypatch, run, on_failure=None):
 def make_due(sessions):
     # A nudge in the future keeps the real sweeper away.
     set_job(sessions, due_at=LONG_AGO, nudged_at=now() + timedelta(days=1))
+
+
+def strand_a_bundle(server, unheard, **job):
+    server.enroll()
+    data = overloaded_nginx().build()
+    with unheard.begin() as db:
+        store(db, db.query(Host).one(), inspect_bundle(data), data)
+    set_job(unheard, due_at=LONG_AGO, nudged_at=LONG_AGO, **job)
 
 
 def test_a_job_is_rolled_back_with_its_cause(server):
@@ -111,14 +121,25 @@ def test_an_error_is_retried_after_a_wait_and_then_reported(server, unheard, mon
     ids=["lost-nudge", "dead-worker", "kills-every-worker"],
 )
 def test_the_sweeper_brings_every_bundle_to_an_end(server, unheard, left_as, outcome):
-    server.enroll()
-    data = overloaded_nginx().build()
-    with unheard.begin() as db:
-        store(db, db.query(Host).one(), inspect_bundle(data), data)
-    set_job(unheard, due_at=LONG_AGO, nudged_at=LONG_AGO, **left_as)
+    strand_a_bundle(server, unheard, **left_as)
     server.runtime.broker.send(RUN_PERIODIC, "jobs.sweep")
     server.settle()
     assert server.count(Bundle, Bundle.state == outcome) == 1
+
+
+def test_the_sweeper_runs_by_itself(server, unheard, tmp_path):
+    strand_a_bundle(server, unheard)
+    settings = server.runtime.settings
+    urls = {
+        "TUNEDIFF_DATABASE_URL": settings.database_url,
+        "TUNEDIFF_REDIS_URL": settings.redis_url,
+    }
+    beat = [sys.executable, "-m", "tunediff.cli.main", "beat"]
+    with ExitStack() as stack:
+        if not settings.embedded:
+            stack.enter_context(running(beat, log=tmp_path / "beat.log", env=os.environ | urls))
+        server.settle()
+    assert server.count(Bundle, Bundle.state == BundleState.ANALYZED) == 1
 
 
 @pytest.mark.usefixtures("unheard")

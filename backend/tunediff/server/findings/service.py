@@ -97,10 +97,10 @@ def _why_unproven(finding: engine.Finding, report: Report) -> str | None:
     load = report.workloads.get(name)
     if load is None:
         return f"It shows only under load, and the latest capture did not measure {name}."
-    if load < then * COMPARABLE_LOAD:
+    if then > 0 and load < then * COMPARABLE_LOAD:
         return (
-            f"The latest capture was too quiet to clear it: {name} was {load:,.1f}, "
-            f"against {then:,.1f} when it was last seen."
+            f"The latest capture was too quiet to clear it: {name} ran at {int(100 * load / then)}%"
+            f" of the level when it was last seen, and it takes {COMPARABLE_LOAD:.0%}."
         )
     return None
 

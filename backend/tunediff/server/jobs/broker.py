@@ -111,7 +111,7 @@ def _redis_options(url: str) -> dict[str, Any]:
 
 def _memory_options() -> dict[str, Any]:
     return {
-        "broker_url": "memory://",
+        "broker_url": "memory://localhost/",
         "broker_transport_options": {"polling_interval": 0.05},
         # Memory queues are global to the process.
         "task_default_queue": f"tunediff-{uuid4().hex}",
