@@ -8,6 +8,8 @@ PYTHON ?= python3
 PORT ?= 8000
 DATA_DIR ?= .data
 
+export CGO_ENABLED := 0
+
 VENV := .venv/bin
 WEB := backend/tunediff/server/web/index.html
 PYTHON_DEPS := .venv/.installed
@@ -46,6 +48,7 @@ lint: build $(PYTHON_DEV_DEPS) ## Linters, type checkers and import rules
 	cd frontend && npm run -s lint && npm run -s typecheck && npm run -s api:check
 
 test-agent: test-setup
+	@[ $$(id -u) = 0 ] || echo 'LAB TESTS NOT RUN: the live agent tests need root' >&2
 	cd agent && go test ./...
 
 test-frontend: $(NODE_DEPS)
@@ -89,7 +92,7 @@ bin/tunediff: | $(PYTHON_DEPS)
 	ln -sf ../$(VENV)/tunediff $@
 
 bin/tunediff-agent: $(AGENT_SOURCES)
-	cd agent && CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o ../$@ ./cmd/tunediff-agent
+	cd agent && go build -trimpath -ldflags '-s -w' -o ../$@ ./cmd/tunediff-agent
 	@touch $@
 
 $(NODE_DEPS): frontend/package-lock.json

@@ -25,7 +25,6 @@ if [ "$1" = test ]; then
   need procps sysctl
   need patch patch
   need git git
-  need default-jdk-headless javac
 fi
 ((${#missing[@]})) || exit 0
 

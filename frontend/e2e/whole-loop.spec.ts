@@ -13,9 +13,8 @@ async function addLoadTest(page: Page, phase: "Before" | "After", output: string
   await expect(dialog).toBeHidden();
 }
 
-function requestsPerSecond(wrkOutput: string): string {
-  const figure = Number(/Requests\/sec:\s+([\d.]+)/.exec(wrkOutput)?.[1]);
-  return Math.round(figure).toLocaleString("en-US");
+function requestsPerSecond(wrkOutput: string): number {
+  return Number(/Requests\/sec:\s+([\d.]+)/.exec(wrkOutput)?.[1]);
 }
 
 test("an overloaded nginx is diagnosed, fixed through review, and measured", async ({
@@ -38,6 +37,7 @@ test("an overloaded nginx is diagnosed, fixed through review, and measured", asy
   const hostUrl = admin.url();
 
   await test.step("a user turns it into a change", async () => {
+    await admin.getByRole("checkbox", { name: /^Select: .*somaxconn/ }).check();
     await admin.getByRole("button", { name: "Create change" }).click();
     await admin.getByRole("dialog").locator("[type=submit]").click();
     const files = admin.getByRole("region", { name: "Files changed" });
@@ -72,7 +72,10 @@ test("an overloaded nginx is diagnosed, fixed through review, and measured", asy
     await addLoadTest(admin, "Before", before);
     await addLoadTest(admin, "After", after);
     const comparison = admin.getByRole("table", { name: "Before and after" });
-    await expect(comparison).toContainText(requestsPerSecond(before));
-    await expect(comparison).toContainText(requestsPerSecond(after));
+    const row = comparison.getByRole("row", { name: /^All requests/ });
+    const rates = [...(await row.innerText()).matchAll(/([\d,]+)\/s/g)];
+    const shown = rates.map((rate) => Number(rate[1]?.replaceAll(",", "")));
+    const measured = [before, after].map(requestsPerSecond);
+    expect(shown).toEqual(measured.map((rate) => expect.closeTo(rate, -0.5)));
   });
 });
