@@ -63,9 +63,7 @@ export function FleetTotals({ summary }: { summary: Schemas["FleetSummary"] }) {
           </Tag>
         }
         hosts={hosts - waiting - worst.p0 - worst.p1 - worst.p2}
-        note={
-          waiting ? `${formatNumber(waiting)} not analysed yet` : "In the checks that could run"
-        }
+        note={waiting ? `${plural(waiting, "other")} not analysed` : "In the checks that could run"}
       />
     </SimpleGrid>
   );

@@ -15,9 +15,9 @@ import { FindingCard } from "./FindingCard";
 
 type Finding = Schemas["TrackedFinding"];
 
-/** Ticked to begin with. A guess or a trade-off is something that the user must choose. */
-const isRecommended = ({ confirmed, fix }: Finding) =>
-  confirmed && !fix.opt_in && fix.intents.length > 0;
+/** Ticked to begin with. The user must choose a guess, a trade-off or what may be fixed already. */
+const isRecommended = ({ confirmed, held_reason, fix }: Finding) =>
+  confirmed && !held_reason && !fix.opt_in && fix.intents.length > 0;
 
 interface Props {
   hostId: string;
