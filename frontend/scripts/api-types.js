@@ -8,12 +8,17 @@ import openapiTS, { astToString } from "openapi-typescript";
 const TARGET = "src/api/schema.d.ts";
 const HEADER = "// Generated from the server's OpenAPI document by `npm run api`. Do not edit.\n\n";
 
+/** openapi-fetch types a response's tuples as arrays, which would then not fit their own schema. */
+function tuplesAsArrays(_key, schema) {
+  return schema?.prefixItems ? { type: "array", items: { anyOf: schema.prefixItems } } : schema;
+}
+
 const document = execFileSync("../.venv/bin/tunediff", ["openapi"], {
   encoding: "utf8",
   maxBuffer: 64 << 20,
 });
 // A request field that has a default stays optional.
-const ast = await openapiTS(JSON.parse(document), { defaultNonNullable: false });
+const ast = await openapiTS(JSON.parse(document, tuplesAsArrays), { defaultNonNullable: false });
 const types = HEADER + astToString(ast);
 
 if (!process.argv.includes("--check")) {

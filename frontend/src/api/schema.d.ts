@@ -1848,10 +1848,7 @@ export interface components {
             /** Unit */
             unit: string;
             /** Points */
-            points: [
-                number,
-                number
-            ][];
+            points: (number)[][];
             /** Threshold */
             threshold: number | null;
         };

@@ -2,7 +2,7 @@ import { Area, AreaChart, CartesianGrid, ReferenceLine, Tooltip, XAxis, YAxis } 
 
 import { formatCompact, formatDuration, formatQuantity } from "@/lib/format";
 
-import type { Series } from "./series";
+import { samples, type Series } from "./series";
 import { timeTicks, valueTicks } from "./ticks";
 
 const AXIS = { tick: { fontSize: 11, fill: "var(--td-muted)" }, tickLine: false, axisLine: false };
@@ -21,12 +21,9 @@ interface Props {
   syncId?: string;
 }
 
-export default function Plot({
-  series: { label, unit, points, threshold },
-  height,
-  syncId,
-}: Props) {
-  const data = points.map(([seconds, value]) => ({ seconds, value }));
+export default function Plot({ series, height, syncId }: Props) {
+  const { label, unit, threshold } = series;
+  const data = samples(series);
   const bytes = /^(bytes|B)(\/s)?$/.test(unit);
   // Against its own peak, 3% of memory would look like a full chart.
   const reach = threshold ?? (unit === "%" ? 100 : 0);
