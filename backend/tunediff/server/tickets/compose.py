@@ -107,7 +107,8 @@ def _sources(evidence: Evidence) -> str:
 
 def _diffs(host: ChangeHostDetail) -> Iterator[Block]:
     for file in host.plan.changes:
-        yield Paragraph(text=file.path + (" (new file)" if file.base_fingerprint is None else ""))
+        verb = "Create" if file.base_fingerprint is None else "Edit"
+        yield Paragraph(text=f"{verb} {file.path}:")
         yield Code(text=file.diff, language="diff")
         yield _bullets(
             f"{edit.setting}: {edit.old or 'not set'} → {edit.new or 'removed'}. {edit.reason}"

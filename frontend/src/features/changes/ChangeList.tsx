@@ -5,9 +5,8 @@ import { Link, useSearchParams } from "react-router";
 
 import type { Schemas } from "@/api/client";
 import { RiskTag } from "@/components/FixTags";
-import { LoadMore } from "@/components/LoadMore";
-import { ScrollTable } from "@/components/ScrollTable";
-import { EmptyState, Loaded } from "@/components/States";
+import { PagedTable } from "@/components/PagedTable";
+import { EmptyState } from "@/components/States";
 import { Time } from "@/components/Time";
 import { plural } from "@/lib/format";
 
@@ -37,61 +36,48 @@ export function ChangeList({ hostId }: { hostId?: string }) {
         onChange={(state) => setSearch({ state }, { replace: true })}
       />
       <Paper withBorder style={{ overflow: "hidden" }}>
-        <Loaded query={query}>
-          {(changes) =>
-            changes.length ? (
-              <ChangeTable changes={changes} />
-            ) : (
-              <EmptyState icon={GitPullRequestArrow} title={emptyTitle}>
-                Tick the findings that you want to fix on a host’s page, then choose Create change.
-              </EmptyState>
-            )
+        <PagedTable
+          label="Changes"
+          query={query}
+          columns={["Change", "State", "Hosts", "Risk", "Updated"]}
+          empty={
+            <EmptyState icon={GitPullRequestArrow} title={emptyTitle}>
+              Tick the findings that you want to fix on a host’s page, then choose Create change.
+            </EmptyState>
           }
-        </Loaded>
-        <LoadMore query={query} />
+        >
+          {(change) => <Cells change={change} />}
+        </PagedTable>
       </Paper>
     </>
   );
 }
 
-function ChangeTable({ changes }: { changes: Schemas["ChangeSummary"][] }) {
+function Cells({ change }: { change: Schemas["ChangeSummary"] }) {
   return (
-    <ScrollTable label="Changes" minWidth={720} highlightOnHover>
-      <Table.Thead>
-        <Table.Tr>
-          {["Change", "State", "Hosts", "Risk", "Updated"].map((name) => (
-            <Table.Th key={name}>{name}</Table.Th>
-          ))}
-        </Table.Tr>
-      </Table.Thead>
-      <Table.Tbody>
-        {changes.map((change) => (
-          <Table.Tr key={change.id}>
-            <Table.Td style={{ overflowWrap: "anywhere" }}>
-              <Anchor component={Link} to={`/changes/${change.id}`} fw={600} c="var(--td-text)">
-                {change.title}
-              </Anchor>
-              <Text size="xs" c="dimmed">
-                #{change.number} by {change.author}
-              </Text>
-            </Table.Td>
-            <Table.Td>
-              <StateTag state={change.state} />
-            </Table.Td>
-            <Table.Td>
-              {change.hosts.length > 2
-                ? plural(change.hosts.length, "host")
-                : change.hosts.map((host) => host.name).join(", ")}
-            </Table.Td>
-            <Table.Td>
-              <RiskTag risk={change.risk} />
-            </Table.Td>
-            <Table.Td c="dimmed">
-              <Time value={change.updated_at} />
-            </Table.Td>
-          </Table.Tr>
-        ))}
-      </Table.Tbody>
-    </ScrollTable>
+    <>
+      <Table.Td style={{ overflowWrap: "anywhere" }}>
+        <Anchor component={Link} to={`/changes/${change.id}`} fw={600} c="var(--td-text)">
+          {change.title}
+        </Anchor>
+        <Text size="xs" c="dimmed">
+          #{change.number} by {change.author}
+        </Text>
+      </Table.Td>
+      <Table.Td>
+        <StateTag state={change.state} />
+      </Table.Td>
+      <Table.Td>
+        {change.hosts.length > 2
+          ? plural(change.hosts.length, "host")
+          : change.hosts.map((host) => host.name).join(", ")}
+      </Table.Td>
+      <Table.Td>
+        <RiskTag risk={change.risk} />
+      </Table.Td>
+      <Table.Td c="dimmed">
+        <Time value={change.updated_at} />
+      </Table.Td>
+    </>
   );
 }

@@ -3,8 +3,9 @@ import { queryOptions } from "@tanstack/react-query";
 import { api, type Schemas, unwrap } from "@/api/client";
 import { pagedQuery } from "@/api/paging";
 
-export type Change = Schemas["ChangeDetail"];
-export type ChangeHost = Schemas["ChangeHostDetail"];
+// The client widens tuples, so a response is not quite `Schemas["ChangeDetail"]`.
+export type Change = Awaited<ReturnType<typeof createChange>>;
+export type ChangeHost = Change["hosts"][number];
 export type ChangeState = Schemas["ChangeState"];
 export type ChangeAction = Schemas["ChangeAction"];
 export type Action = Exclude<ChangeAction, "create">;

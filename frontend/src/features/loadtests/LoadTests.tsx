@@ -4,6 +4,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { Gauge, Upload } from "lucide-react";
 import { useState } from "react";
 
+import { useHasRole } from "@/api/session";
 import { LoadMore } from "@/components/LoadMore";
 import { Section } from "@/components/Section";
 import { EmptyState, Loaded } from "@/components/States";
@@ -43,7 +44,7 @@ export function HostLoadTests({ hostId, changeId }: { hostId: string; changeId?:
   const query = useInfiniteQuery(loadTestsQuery(hostId, changeId));
   const [opened, { open, close }] = useDisclosure();
   const tests = query.data ?? [];
-  const add = (
+  const add = useHasRole("engineer") && (
     <Button
       variant="default"
       size="xs"

@@ -2,6 +2,7 @@ import { Anchor, Table, Text, VisuallyHidden } from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { Link } from "react-router";
 
+import { useHasRole } from "@/api/session";
 import { ConfirmButton } from "@/components/ConfirmButton";
 import { ScrollTable } from "@/components/ScrollTable";
 import { Tag } from "@/components/Tag";
@@ -11,6 +12,7 @@ import { capitalise, formatNumber, formatQuantity } from "@/lib/format";
 import { deleteLoadTest, type LoadTest, originalUrl } from "./api";
 
 export function RunTable({ tests, showChange }: { tests: LoadTest[]; showChange: boolean }) {
+  const mayDelete = useHasRole("engineer");
   return (
     <ScrollTable label="Runs" minWidth={640} tabularNums>
       <Table.Thead>
@@ -56,18 +58,20 @@ export function RunTable({ tests, showChange }: { tests: LoadTest[]; showChange:
             <Table.Td ta="right">{formatQuantity(test.run.p99_ms, "ms")}</Table.Td>
             <Table.Td ta="right">{formatNumber(test.run.errors)}</Table.Td>
             <Table.Td>
-              <ConfirmButton
-                variant="subtle"
-                color="gray"
-                size="compact-sm"
-                aria-label={`Delete ${test.name}`}
-                title="Delete this run?"
-                message="Its figures leave this page and any ticket. This cannot be undone."
-                confirmLabel="Delete run"
-                onConfirm={() => deleteLoadTest(test.id)}
-              >
-                <Trash2 size={14} aria-hidden />
-              </ConfirmButton>
+              {mayDelete && (
+                <ConfirmButton
+                  variant="subtle"
+                  color="gray"
+                  size="compact-sm"
+                  aria-label={`Delete ${test.name}`}
+                  title="Delete this run?"
+                  message="Its figures leave this page and any ticket. This cannot be undone."
+                  confirmLabel="Delete run"
+                  onConfirm={() => deleteLoadTest(test.id)}
+                >
+                  <Trash2 size={14} aria-hidden />
+                </ConfirmButton>
+              )}
             </Table.Td>
           </Table.Tr>
         ))}

@@ -1,5 +1,6 @@
 """A run's figures as text for people, the same in the terminal, the dashboard and tickets."""
 
+from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from tunediff.engine.formats.loadtests.run import LoadTestRun
@@ -31,6 +32,7 @@ def figures(run: LoadTestRun) -> tuple[Figure, ...]:
 def _figure(label: str, value: float | None, unit: str) -> Figure:
     if value is None:
         return Figure(label, None, "not reported")
-    if 0 < value < 0.001:
-        return Figure(label, value, f"under 0.001{unit}")
-    return Figure(label, value, (f"{value:,.0f}" if value >= 100 else f"{value:.3g}") + unit)
+    # At least three significant digits, rounded as the dashboard rounds: 21.95 is 22, not 21.9.
+    exact = Decimal(str(value))
+    rounded = exact.quantize(Decimal(10) ** min(exact.adjusted() - 2, 0), ROUND_HALF_UP)
+    return Figure(label, value, f"{rounded.normalize():,f}{unit}")
