@@ -3,9 +3,12 @@
 from datetime import datetime
 from enum import StrEnum
 
+from pydantic import Field
+
 from tunediff.engine.model.base import Model
 from tunediff.engine.model.findings import Finding, Series
 from tunediff.engine.model.plan import FileChange, ManualStep, Step
+from tunediff.engine.model.resources import Resource
 
 
 class CheckStatus(StrEnum):
@@ -58,3 +61,7 @@ class Report(Model):
     """The few charts that every host gets, healthy or not."""
     workloads: dict[str, float]
     """This capture's value for each `Workload` name that could be measured."""
+    resources: tuple[Resource, ...] = ()
+    """The USE table. CPU, memory, disk and network always have a row."""
+    settings: dict[str, str] = Field(default_factory=dict)
+    """The effective tunables that were seen: "net.core.somaxconn", "nginx:worker_connections"."""

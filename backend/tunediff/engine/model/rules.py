@@ -17,3 +17,5 @@ class RuleInfo(Model):
     """Paragraphs with a blank line between them. Backticks mark code."""
     reference: str = ""
     thresholds: tuple[ThresholdInfo, ...] = ()
+    seen_live: bool = False
+    """It has fired on a real fault in the lab, and not only on constructed bundles."""

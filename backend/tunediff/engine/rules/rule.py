@@ -44,6 +44,7 @@ class Rule:
     check: CheckFunction
     inputs: Mapping[str, tuple[type, bool]]
     """For each parameter, its type and whether it may be None."""
+    seen_live: bool = False
 
     def run(self, host: Host, overrides: Mapping[str, float]) -> Iterable[Outcome]:
         arguments: dict[str, Any] = {}
@@ -64,6 +65,7 @@ class Rule:
             title=self.title,
             explanation=self.explanation,
             reference=self.reference,
+            seen_live=self.seen_live,
             thresholds=tuple(
                 ThresholdInfo(name=name, default=field.default, description=field.description or "")
                 for kind, _ in self.inputs.values()
@@ -73,7 +75,9 @@ class Rule:
         )
 
 
-def rule(id: str, *, reference: str = "") -> Callable[[CheckFunction], Rule]:
+def rule(
+    id: str, *, reference: str = "", seen_live: bool = False
+) -> Callable[[CheckFunction], Rule]:
     """Make a function a rule. Its module's docstring is the title, then the explanation."""
 
     def define(check: CheckFunction) -> Rule:
@@ -86,6 +90,7 @@ def rule(id: str, *, reference: str = "") -> Callable[[CheckFunction], Rule]:
             explanation="\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs),
             reference=reference,
             check=check,
+            seen_live=seen_live,
             inputs={name: _input(id, hints[name]) for name in inspect.signature(check).parameters},
         )
 
