@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import assert_never
 
+from tunediff.engine.editors.asks import ask_of
 from tunediff.engine.editors.diff import unified_diff
 from tunediff.engine.editors.draft import Draft, UnsafeEditError
 from tunediff.engine.editors.nginx.backlog import set_backlog
@@ -14,7 +14,7 @@ from tunediff.engine.editors.spring.property import set_property
 from tunediff.engine.editors.steps import ordered_steps
 from tunediff.engine.editors.sysctl import set_sysctl
 from tunediff.engine.editors.systemd import set_unit_limit
-from tunediff.engine.editors.wishes import Wish, ask_of, gather_wishes
+from tunediff.engine.editors.wishes import Wish, gather_wishes
 from tunediff.engine.formats.config.file import ConfigError, ConfigFile, Files, printable
 from tunediff.engine.formats.observed import HOST_ROOT, Observations
 from tunediff.engine.model import fixes
@@ -85,7 +85,7 @@ def _edit(draft: Draft, host: Observations, intent: fixes.Intent) -> Outcome:
         case fixes.SetUnitLimit():
             return set_unit_limit(draft, host, intent)
         case _:
-            assert_never(intent)
+            raise UnsafeEditError("Make this change by hand.")
 
 
 def _capture_gaps(host: Observations, intent: fixes.Intent) -> tuple[str, ...]:
