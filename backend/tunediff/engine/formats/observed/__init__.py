@@ -4,33 +4,50 @@ Every reader produces these types, and nothing above them knows where they came 
 "not observed" and an empty collection means "looked, and there is none".
 """
 
-from tunediff.engine.formats.observed.host import (
-    HOST_ROOT,
-    Limit,
+from tunediff.engine.formats.observed.devices import Disk, Interrupt, Mount, Space
+from tunediff.engine.formats.observed.host import Observations
+from tunediff.engine.formats.observed.metrics import Kind, Metric, Metrics, Point
+from tunediff.engine.formats.observed.network import (
+    Flows,
+    Interface,
     Listener,
-    LogLine,
     Namespace,
-    Observations,
-    Process,
-    Reading,
-    Service,
+    PacketSocket,
     SocketCount,
 )
-from tunediff.engine.formats.observed.metrics import Kind, Metric, Metrics, Point
+from tunediff.engine.formats.observed.programs import (
+    HOST_ROOT,
+    Cgroup,
+    Limit,
+    LogLine,
+    Process,
+    ProfileEntry,
+    Service,
+)
+from tunediff.engine.formats.observed.reading import Reading
 
 __all__ = [
     "HOST_ROOT",
+    "Cgroup",
+    "Disk",
+    "Flows",
+    "Interface",
+    "Interrupt",
     "Kind",
     "Limit",
     "Listener",
     "LogLine",
     "Metric",
     "Metrics",
+    "Mount",
     "Namespace",
     "Observations",
+    "PacketSocket",
     "Point",
     "Process",
+    "ProfileEntry",
     "Reading",
     "Service",
     "SocketCount",
+    "Space",
 ]

@@ -1,136 +1,27 @@
-"""The things on a host: namespaces, listeners, processes, services and config files."""
+"""Everything that was seen on one host."""
 
 # Lazy fields are descriptors, not shared defaults.
 # ruff: noqa: RUF009
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from tunediff.engine.formats.config.file import ConfigFile
+from tunediff.engine.formats.observed.devices import Disk, Interrupt, Mount
 from tunediff.engine.formats.observed.lazy import Lazy
-from tunediff.engine.formats.observed.metrics import Metrics, Point
-from tunediff.engine.model.base import Source
+from tunediff.engine.formats.observed.metrics import Metrics
+from tunediff.engine.formats.observed.network import Namespace
+from tunediff.engine.formats.observed.programs import (
+    Cgroup,
+    LogLine,
+    Process,
+    ProfileEntry,
+    Service,
+    lines_with,
+)
+from tunediff.engine.formats.observed.reading import Reading
 from tunediff.engine.model.report import CollectorStatus
-
-HOST_ROOT = "host"
-_QUOTED = re.compile('".*"')
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A live setting, such as a sysctl, with the line that showed it."""
-
-    value: str
-    source: Source
-
-    @property
-    def number(self) -> int | None:
-        try:
-            return int(self.value)
-        except ValueError:
-            return None
-
-
-@dataclass(frozen=True)
-class Listener:
-    """One listening TCP socket. `facts.listeners` groups those that serve one endpoint."""
-
-    address: str
-    port: int
-    limit: int | None
-    """The effective backlog, min(the application's, somaxconn), as last seen."""
-    queue: tuple[Point, ...]
-    source: Source
-    """The line with its deepest queue."""
-    pids: tuple[int, ...] = ()
-
-
-@dataclass(frozen=True)
-class SocketCount:
-    """How many TCP sockets are in one state, towards a destination or at a local listener."""
-
-    outbound: bool
-    state: str
-    """As `ss` spells it: ESTAB, TIME-WAIT."""
-    address: str
-    port: int
-    counts: tuple[Point, ...]
-    """One for each census, with zero where the census had no such socket."""
-    source: Source
-
-
-@dataclass(frozen=True, eq=False)
-class Namespace:
-    """A network namespace."""
-
-    id: str
-    is_host: bool
-    metrics: Metrics = field(default_factory=Metrics)
-    sysctls: Lazy[Mapping[str, Reading]] = Lazy({})
-    listeners: Lazy[tuple[Listener, ...] | None] = Lazy(None)
-    sockets: Lazy[tuple[SocketCount, ...] | None] = Lazy(None)
-
-
-@dataclass(frozen=True)
-class Limit:
-    """A resource limit. Unlimited is `math.inf`."""
-
-    soft: float
-    hard: float
-    source: Source
-
-
-@dataclass(frozen=True, eq=False)
-class Process:
-    pid: int
-    name: str
-    ppid: int | None = None
-    uid: int | None = None
-    netns: str | None = None
-    root: str = HOST_ROOT
-    unit: str | None = None
-    container: str | None = None
-    metrics: Metrics = field(default_factory=Metrics)
-    cmdline: Lazy[tuple[str, ...]] = Lazy(())
-    environ: Lazy[Mapping[str, str]] = Lazy({})
-    limits: Lazy[Mapping[str, Limit]] = Lazy({})
-    """By the kernel's name without "Max": "open files", "processes"."""
-
-
-@dataclass(frozen=True)
-class LogLine:
-    source: Source
-    current: bool = True
-    """False when nothing shows that it was logged during the incident."""
-
-    @property
-    def message(self) -> str:
-        """The line without the quoted paths and the request that nginx adds."""
-        return _QUOTED.sub('""', self.source.text.partition(", client: ")[0])
-
-
-@dataclass(frozen=True, eq=False)
-class Service:
-    name: str
-    kind: str
-    """ "nginx" or "spring-boot"."""
-    pid: int | None = None
-    pids: tuple[int, ...] = ()
-    root: str = HOST_ROOT
-    cwd: str | None = None
-    config: tuple[str, ...] = ()
-    metrics: Metrics = field(default_factory=Metrics)
-    versions: Lazy[Mapping[str, str]] = Lazy({})
-    """By product: "nginx", "spring-boot", "java"."""
-    log: Lazy[tuple[LogLine, ...] | None] = Lazy(None)
-
-    def logged(self, phrase: str) -> list[LogLine]:
-        """The lines with this phrase in the message itself, where no client can have put it."""
-        return [
-            line for line in self.log or () if phrase in line.source.text and phrase in line.message
-        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +41,33 @@ class Observations:
     processes: Mapping[int, Process] = field(default_factory=dict)
     services: tuple[Service, ...] = ()
     files: tuple[ConfigFile, ...] = ()
+    cpu_ids: Lazy[tuple[int, ...]] = Lazy(())
+    """The CPUs that have metrics of their own, such as `cpu.3.idle`."""
+    settings: Lazy[Mapping[str, Reading]] = Lazy({})
+    """Host-wide settings outside sysctl, most by their path in /sys."""
+    cgroups: Lazy[Mapping[str, Cgroup]] = Lazy({})
+    """By path."""
+    disks: Lazy[tuple[Disk, ...] | None] = Lazy(None)
+    mounts: Lazy[tuple[Mount, ...] | None] = Lazy(None)
+    interrupts: Lazy[tuple[Interrupt, ...] | None] = Lazy(None)
+    modules: Lazy[frozenset[str] | None] = Lazy(None)
+    """The loaded kernel modules."""
+    kernel_log: Lazy[tuple[LogLine, ...] | None] = Lazy(None)
+    log: Lazy[tuple[LogLine, ...] | None] = Lazy(None)
+    """Lines that programs logged, where nothing shows which service it was."""
+    profile: tuple[ProfileEntry, ...] | None = None
+
+    def kernel_logged(self, phrase: str) -> list[LogLine]:
+        return [line for line in self.kernel_log or () if phrase in line.source.text]
+
+    def logged(self, phrase: str) -> list[LogLine]:
+        """The unattributed lines with this phrase."""
+        return lines_with(phrase, self.log)
+
+    def settings_under(self, prefix: str) -> dict[str, Reading]:
+        """The settings whose keys begin with `prefix`, by the rest of the key."""
+        keys = (key for key in self.settings if key.startswith(prefix))
+        return {key.removeprefix(prefix): self.settings[key] for key in keys}
 
     def files_in(self, root: str) -> Mapping[str, ConfigFile]:
         """One file system's config files, by the path that the program reads."""

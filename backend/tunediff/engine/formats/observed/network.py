@@ -1,0 +1,101 @@
+"""Network namespaces, with their sockets and interfaces."""
+
+# Lazy fields are descriptors, not shared defaults.
+# ruff: noqa: RUF009
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tunediff.engine.formats.observed.lazy import Lazy
+from tunediff.engine.formats.observed.metrics import Metric, Metrics, Point
+from tunediff.engine.formats.observed.reading import Reading
+from tunediff.engine.model.base import Source
+
+
+@dataclass(frozen=True)
+class Listener:
+    """One listening TCP socket. `facts.listeners` groups those that serve one endpoint."""
+
+    address: str
+    port: int
+    limit: int | None
+    """The effective backlog, min(the application's, somaxconn), as last seen."""
+    queue: tuple[Point, ...]
+    source: Source
+    """The line with its deepest queue."""
+    pids: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class SocketCount:
+    """How many TCP sockets are in one state, towards a destination or at a local listener."""
+
+    outbound: bool
+    state: str
+    """As `ss` spells it: ESTAB, TIME-WAIT."""
+    address: str
+    port: int
+    counts: tuple[Point, ...]
+    """One for each census, with zero where the census had no such socket."""
+    source: Source
+
+
+@dataclass(frozen=True)
+class Flows:
+    """The established connections to one destination or at one listener, as `ss -ti` sums up."""
+
+    outbound: bool
+    address: str
+    port: int
+    count: int
+    source: Source
+    rtt: float | None = None
+    """The mean, in seconds."""
+    busy: float | None = None
+    """Seconds spent with data to send, summed over the connections' lives, like the next two."""
+    rwnd_limited: float | None = None
+    sndbuf_limited: float | None = None
+    delivery_rate: float | None = None
+    """Bytes a second, of the fastest connection."""
+    send_buffer: int | None = None
+    """Bytes, the largest, like the next."""
+    receive_buffer: int | None = None
+    unread: int | None = None
+    """Bytes that the application has not read yet, in all."""
+    segments_out: int | None = None
+    retransmitted: int | None = None
+
+
+@dataclass(frozen=True)
+class PacketSocket:
+    """A socket that gets a copy of packets, as dhclient's and tcpdump's do."""
+
+    protocol: int
+    """An EtherType. 3 is every packet."""
+    source: Source
+    interface: str | None = None
+    program: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Interface:
+    name: str
+    metrics: Metrics = field(default_factory=Metrics)
+    statistics: Lazy[Mapping[str, Metric]] = Lazy({})
+    """The driver's own counters, as `ethtool -S` names them."""
+    settings: Lazy[Mapping[str, Reading]] = Lazy({})
+
+
+@dataclass(frozen=True, eq=False)
+class Namespace:
+    """A network namespace."""
+
+    id: str
+    is_host: bool
+    metrics: Metrics = field(default_factory=Metrics)
+    sysctls: Lazy[Mapping[str, Reading]] = Lazy({})
+    listeners: Lazy[tuple[Listener, ...] | None] = Lazy(None)
+    sockets: Lazy[tuple[SocketCount, ...] | None] = Lazy(None)
+    flows: Lazy[tuple[Flows, ...] | None] = Lazy(None)
+    interfaces: Lazy[tuple[Interface, ...] | None] = Lazy(None)
+    packet_sockets: Lazy[tuple[PacketSocket, ...] | None] = Lazy(None)

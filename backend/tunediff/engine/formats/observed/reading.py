@@ -1,0 +1,30 @@
+"""A setting as it was live on the host."""
+
+from dataclasses import dataclass
+
+from tunediff.engine.model.base import Source
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A live setting, such as a sysctl, with the line that showed it."""
+
+    value: str
+    source: Source
+
+    @property
+    def number(self) -> int | None:
+        try:
+            return int(self.value)
+        except ValueError:
+            return None
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The names in a list such as `[mq-deadline] kyber none`."""
+        return tuple(word.strip("[]") for word in self.value.split())
+
+    @property
+    def chosen(self) -> str:
+        """The name in brackets in such a list, or else the whole value."""
+        return self.value.partition("[")[2].partition("]")[0] or self.value
