@@ -22,7 +22,7 @@ def edit_id(intent: fixes.Intent) -> str:
     return ":".join((intent.kind, *ask.scope, ask.name))
 
 
-def ask_of(intent: fixes.Intent) -> Ask:  # noqa: C901, PLR0911, PLR0912
+def ask_of(intent: fixes.Intent) -> Ask:  # noqa: C901
     match intent:
         case fixes.SetSysctl(key=key, value=value):
             return Ask((intent.namespace or "host",), key, value, f"{key} = {value}")

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from tunediff.engine.facts.config.setting import Setting, parse_version
@@ -18,6 +19,8 @@ from tunediff.engine.facts.config.spring_sources import (
     relaxed,
 )
 from tunediff.engine.formats.config.file import ConfigError, Files, printable
+from tunediff.engine.formats.observed import Observations, Service
+from tunediff.engine.model.base import Source
 
 PLACEHOLDER = re.compile(r"\$\{(?P<name>[^${}:]*)(?::(?P<default>[^{}]*))?\}")
 _MAX_SUBSTITUTIONS = 50
@@ -27,11 +30,41 @@ _DEFAULTS = {
     "server.tomcat.max-connections": "8192",
     "server.tomcat.threads.max": "200",
     "server.tomcat.threads.min-spare": "10",
+    "server.tomcat.max-keep-alive-requests": "100",
+    "spring.datasource.hikari.maximum-pool-size": "10",
 }
-_NAMES_BEFORE_2_3 = {
-    "server.tomcat.threads.max": "server.tomcat.max-threads",
-    "server.tomcat.threads.min-spare": "server.tomcat.min-spare-threads",
-}
+
+# The old name, the present one, the version that added that, and the first to ignore the old.
+_RENAMED = (
+    ("server.tomcat.max-threads", "server.tomcat.threads.max", (2, 3), (2, 5)),
+    ("server.tomcat.min-spare-threads", "server.tomcat.threads.min-spare", (2, 3), (2, 5)),
+    ("server.connection-timeout", "server.tomcat.connection-timeout", (2, 1, 10), (2, 3)),
+)
+
+
+@dataclass(frozen=True)
+class IgnoredKey:
+    """A key of another Spring Boot version, which this one skips in silence."""
+
+    key: str
+    value: str
+    source: Source
+    instead: str
+    """The name that this version takes."""
+    current_name: str
+    """The name to give `SpringConfig.get` and `SetSpringProperty`."""
+
+
+def spring_config(observed: Observations, service: Service) -> "SpringConfig":
+    process = observed.main_process(service)
+    return SpringConfig(
+        observed.files_in(service.root),
+        service.config,
+        process.cmdline if process else (),
+        process.environ if process else {},
+        service.versions.get("spring-boot"),
+        service.cwd or "/",
+    )
 
 
 class SpringConfig:
@@ -65,9 +98,25 @@ class SpringConfig:
 
     def names(self, key: str) -> tuple[str, ...]:
         """The names that this version takes for `key`, the best first."""
-        if key not in _NAMES_BEFORE_2_3 or not self._before(2, 5):
-            return (key,)
-        return (_NAMES_BEFORE_2_3[key],) if self._before(2, 3) else (key, _NAMES_BEFORE_2_3[key])
+        for old, new, added, dropped in _RENAMED:
+            if key == new and self._before(*dropped):
+                return (old,) if self._before(*added) else (new, old)
+            if key == new and self.version is None and self.written(old) and not self.written(new):
+                return (old,)
+        return (key,)
+
+    def written(self, key: str) -> Property | None:
+        """The property under exactly this name, whether or not this version takes it."""
+        return self._find(key, self.documents)
+
+    def ignored_keys(self) -> list[IgnoredKey]:
+        """Empty when the version is unknown."""
+        return [
+            IgnoredKey(key, printable(found.value), found.source, self.names(new)[0], new)
+            for old, new, _, _ in (_RENAMED if self.version else ())
+            for key in (old, new)
+            if key not in self.names(new) and (found := self.written(key))
+        ]
 
     def winner(self, key: str) -> Property | None:
         found = (self._find(name, self.documents) for name in self.names(key))

@@ -3,10 +3,12 @@
 import re
 
 from tunediff.engine.formats.config.entry import Entry
-from tunediff.engine.formats.config.file import ConfigFile
+from tunediff.engine.formats.config.file import BOM, ConfigFile
 
 # A byte order mark stays part of the first key, because that is how both loaders read it.
-_ASSIGNMENT = re.compile(r"^[ \t]*+-?(?P<key>[^\s#;=][^\s=]*+)[ \t]*+=[ \t]*(?P<value>.*)", re.M)
+_ASSIGNMENT = re.compile(
+    rf"^(?!{BOM}[#;])[ \t]*+-?(?P<key>[^\s#;=][^\s=]*+)[ \t]*+=[ \t]*(?P<value>.*)", re.M
+)
 
 
 def parse_sysctl(file: ConfigFile) -> list[Entry]:
