@@ -41,6 +41,9 @@ class Workload(Model):
 
     name: str
     value: float
+    label: str = ""
+    """For people: "open connections to nginx"."""
+    unit: str = ""
 
 
 class Finding(Model):
@@ -60,6 +63,10 @@ class Finding(Model):
     seen_under: Workload | None = None
     caused_by: str | None = None
     """The key of the finding that explains this one."""
+    port: int | None = None
+    """Where its subject listens, so that it can explain a finding on another host."""
+    waits_on: tuple[str, ...] = ()
+    """The servers elsewhere that may be its cause, each as "10.0.0.5:3306"."""
 
     @property
     def key(self) -> str:

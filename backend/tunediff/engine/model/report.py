@@ -8,6 +8,7 @@ from pydantic import Field
 from tunediff.engine.model.base import Model
 from tunediff.engine.model.findings import Finding, Series
 from tunediff.engine.model.plan import FileChange, ManualStep, Step
+from tunediff.engine.model.request_path import RequestPath
 from tunediff.engine.model.resources import Resource
 
 
@@ -45,6 +46,8 @@ class Capture(Model):
     started_at: datetime | None = None
     seconds: float | None = None
     services: tuple[str, ...] = ()
+    addresses: tuple[str, ...] = ()
+    """The host's own IP addresses, without loopback."""
     collectors: tuple[CollectorStatus, ...] = ()
 
 
@@ -61,6 +64,7 @@ class Report(Model):
     """The few charts that every host gets, healthy or not."""
     workloads: dict[str, float]
     """This capture's value for each `Workload` name that could be measured."""
+    request_paths: tuple[RequestPath, ...] = ()
     resources: tuple[Resource, ...] = ()
     """The USE table. CPU, memory, disk and network always have a row."""
     settings: dict[str, str] = Field(default_factory=dict)
