@@ -16,6 +16,7 @@ from datetime import UTC, datetime
 from itertools import accumulate
 
 from tunediff.engine.analysis import analyze_bundle
+from tunediff.engine.formats.bundle.reader import Bundle
 
 HOST_NETNS = "4026531840"
 MASTER, WORKER, JAVA = 800, 801, 900
@@ -79,18 +80,91 @@ class BundleBuilder:
         self.members = {k: v for k, v in self.members.items() if not k.endswith(endings)}
         return self
 
-    def cpu(self, busy=0.05):
-        ticks = zip(self._totals(200 * busy), self._totals(200 * (1 - busy)), strict=True)
-        texts = (f"cpu  {work} 0 0 {idle} 0 0 0 0 0 0\nctxt {work * 50}" for work, idle in ticks)
-        return self.frames("host/proc/stat", texts)
+    def counters(self, member, template, *rates):
+        """A frame each second, in which each {} of `template` grows at its rate."""
+        return self.frames(member, map(template.format, *map(self._totals, rates)))
 
-    def memory(self, available=6 * GIB, swap_in=0, swap_out=0, swappiness=60):
-        """The host has 8 GiB. Swap traffic is in pages a second."""
-        text = f"MemTotal: {8 * GIB // 1024} kB\nMemAvailable: {int(available) // 1024} kB"
+    def pairs(self, member, values):
+        """One frame of `key = value` lines, added to those that the member has."""
+        lines = "".join(f"{key} = {value}\n" for key, value in values.items())
+        self.members[member] = self.members.get(member, "@@ 0\n") + lines
+        return self
+
+    def cpu(self, busy=0.05, system=0, softirq=0, iowait=0, steal=0, nice=0, cpus=2, **stat):
+        """Shares of all time, with `system`, `softirq` and `nice` as parts of `busy`.
+
+        `stat` takes `switches` and `interrupts` a second, and `running`.
+        """
+        self.manifest["host"]["cpus"] = cpus
+        user, idle = busy - system - softirq - nice, 1 - busy - iowait - steal
+        ticks = [100 * cpus * s for s in (user, nice, system, idle, iowait, 0, softirq, steal)]
+        return self.counters(
+            "host/proc/stat",
+            "cpu  "
+            + "{} " * 8
+            + f"0 0\nctxt {{}}\nintr {{}}\nprocs_running {stat.get('running', 1)}",
+            *ticks,
+            stat.get("switches", 10_000 * busy),
+            stat.get("interrupts", 500),
+        )
+
+    def pressure(self, resource, stalled):
+        """`stalled` is the share of time."""
+        template = "some avg10=0.00 total={}\nfull avg10=0.00 total={}"
+        return self.counters(f"host/proc/pressure/{resource}", template, *[stalled * 1e6] * 2)
+
+    def memory(self, available=6 * GIB, swap_in=0, swap_out=0, swappiness=60, dirty=0, **vmstat):
+        """The host has 8 GiB. Swap traffic and other /proc/vmstat fields are per second."""
+        sizes = {"MemTotal": 8 * GIB, "MemAvailable": available, "Dirty": dirty}
+        text = "\n".join(f"{name}: {int(size) // 1024} kB" for name, size in sizes.items())
         self.frames("host/proc/meminfo", self._each(text))
-        swaps = zip(self._totals(swap_in), self._totals(swap_out), strict=True)
-        self.frames("host/proc/vmstat", (f"pswpin {i}\npswpout {o}" for i, o in swaps))
+        rates = {"pswpin": swap_in, "pswpout": swap_out, "oom_kill": 0, **vmstat}
+        self.counters("host/proc/vmstat", "\n".join(f"{n} {{}}" for n in rates), *rates.values())
         return self.frames("host/sysctl", [f"fs.nr_open = 1048576\nvm.swappiness = {swappiness}"])
+
+    def disk(self, name="sda", reads=0, writes=0, wait_ms=0.5, busy=0.1, **queue):
+        """One disk, 8:0, with requests of 16 KiB a second. `queue` has its sysfs settings."""
+        template = f"8 0 {name} {{}} 0 {{}} {{}} {{}} 0 {{}} {{}} 0 {{}} {{}}"
+        rates = [n * factor for n in (reads, writes) for factor in (1, 32, wait_ms)]
+        waited = (reads + writes) * wait_ms
+        self.counters("host/proc/diskstats", template, *rates, busy * 1000, waited)
+        return self.pairs("host/sys/block", {f"{name}/queue/{k}": v for k, v in queue.items()})
+
+    def mount(
+        self, path="/", options="rw,relatime", size=100 * GIB, used=10 * GIB, inodes_used=0.1
+    ):
+        """One ext4 file system on 8:0. `used` may be a list of two, for the start and the end."""
+        line = f"25 1 8:0 / {path} {options} - ext4 /dev/sda rw"
+        self.frames("host/proc/self/mountinfo", [line])
+        header = "device type size used available inodes inodes_free name"
+        free = round(1_000_000 * (1 - inodes_used))
+        ends = used if isinstance(used, list) else [used, used]
+        rows = [
+            f"{header}\n8:0 ext4 {size} {int(n)} {int(size - n)} 1000000 {free} {path}"
+            for n in ends
+        ]
+        return self.ends("host/filesystems", *rows)
+
+    def cgroup(self, path, pids, start, end=None, version=2):
+        """`start` and `end` are {file: text}, and `end` needs only the files that changed."""
+        id = str(len(self.manifest.setdefault("cgroups", [])) + 1)
+        self.manifest["cgroups"].append({"id": id, "version": version, "path": path, "pids": pids})
+        texts = (
+            "\n".join(
+                f"{n} = {line}" for n, text in files.items() for line in str(text).split("\n")
+            )
+            for files in (start, {**start, **(end or {})})
+        )
+        return self.ends(f"cgroup/{id}/files", *texts)
+
+    def kernel_log(self, *lines, age_ms=1000):
+        text = "\n".join(["age_ms text", *(f"{age_ms} {line}" for line in lines)])
+        self.members["host/kernel-log"] = f"@@ {self.seconds * 1000}\n{text}\n"
+        return self
+
+    def ends(self, member, start, end):
+        self.members[member] = f"@@ 0\n{start}\n@@ {self.seconds * 1000}\n{end}\n"
+        return self
 
     def network(
         self, somaxconn=4096, overflows=0, accepts=0, connects=0, established=5, netns=HOST_NETNS
@@ -167,6 +241,9 @@ class BundleBuilder:
 
     def build(self):
         return pack({"manifest.json": json.dumps(self.manifest), **self.members})
+
+    def observe(self):
+        return Bundle(self.build()).observations()
 
     def analyze(self, thresholds=None):
         return analyze_bundle(self.build(), thresholds)

@@ -27,6 +27,11 @@ class Frames:
     def all(self) -> list[Frame]:
         return self.load()
 
+    @cached_property
+    def ends(self) -> "Frames":
+        """The first and the last frame, for what is too wide to parse in each."""
+        return Frames(self.path, lambda: self.all[:1] + self.all[1:][-1:])
+
     def last_lines(self) -> list[str]:
         return self.all[-1][1].removesuffix("\n").split("\n") if self.all else []
 
@@ -72,6 +77,30 @@ def table_rows(text: str, *columns: str) -> Iterator[tuple[list[str], str]]:
         cells = row.split()
         if len(cells) >= len(names):
             yield [cells[place] for place in places], row
+
+
+Row = dict[str, str]
+
+
+def records(text: str, *required: str) -> Iterator[Row]:
+    """Each whole row by column name. The last column takes the rest of the line."""
+    header, *rows = text.split("\n")
+    names = header.split()
+    if names and set(required) <= set(names):
+        for row in rows:
+            cells = row.split(None, len(names) - 1)
+            if len(cells) == len(names):
+                yield dict(zip(names, cells, strict=True))
+
+
+def cell(prefix: str, column: int) -> Picker:
+    """Picks one column, counted from 0, of the first line that begins with `prefix`."""
+
+    def pick(text: str) -> tuple[float, str]:
+        line = line_starting(text, prefix) or ""
+        return float(line.split(None, column + 1)[column]), line
+
+    return pick
 
 
 def natural(cell: str) -> int | None:

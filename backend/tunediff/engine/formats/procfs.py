@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 
-from tunediff.engine.formats.frames import Frames, Picker, line_starting, natural
+from tunediff.engine.formats.frames import Frames, cell, line_starting, natural
 from tunediff.engine.formats.observed import Kind, Limit, Metric, Reading
 from tunediff.engine.formats.observed.metrics import Family
 
@@ -51,7 +51,7 @@ def sockstat(frames: Frames) -> Family:
 def vmstat(frames: Frames) -> Family:
     def find(field: str) -> Metric | None:
         level = field.startswith("nr_") and field not in ("nr_dirtied", "nr_written")
-        return frames.metric(Kind.GAUGE if level else Kind.COUNTER, _cell(f"{field} ", 1))
+        return frames.metric(Kind.GAUGE if level else Kind.COUNTER, cell(f"{field} ", 1))
 
     return find
 
@@ -59,20 +59,41 @@ def vmstat(frames: Frames) -> Family:
 def stat(frames: Frames) -> Family:
     """The lines of /proc/stat below the CPUs: `ctxt`, `intr`, `procs_running`."""
     return lambda field: frames.metric(
-        Kind.GAUGE if field.startswith("procs_") else Kind.COUNTER, _cell(f"{field} ", 1)
+        Kind.GAUGE if field.startswith("procs_") else Kind.COUNTER, cell(f"{field} ", 1)
     )
 
 
 def cpu(frames: Frames) -> Family:
-    """Ticks in each state: `user` for all CPUs, `3.user` for one."""
+    """Ticks in each state: `user` for all CPUs, `3.user` for one over the whole capture."""
 
     def find(field: str) -> Metric | None:
         number, _, state = field.rpartition(".")
         if state not in CPU_STATES:
             return None
-        return frames.metric(Kind.COUNTER, _cell(f"cpu{number} ", CPU_STATES.index(state) + 1))
+        pick = cell(f"cpu{number} ", CPU_STATES.index(state) + 1)
+        return (frames.ends if number else frames).metric(Kind.COUNTER, pick)
 
     return find
+
+
+def cpu_ids(frames: Frames) -> tuple[int, ...]:
+    """The CPUs that /proc/stat lists, which are those online."""
+    labels = (line.partition(" ")[0] for line in frames.last_lines() if line.startswith("cpu"))
+    return tuple(number for label in labels if (number := natural(label[3:])) is not None)
+
+
+def loadavg(frames: Frames) -> Family:
+    averages = columns(frames, "1", "5", "15")
+
+    def tasks(text: str) -> tuple[float, str]:
+        return float(text.partition("/")[2].split()[0]), text
+
+    return lambda field: frames.metric(Kind.GAUGE, tasks) if field == "tasks" else averages(field)
+
+
+def named(frames: Frames, separator: str = " ") -> Family:
+    """A counter a line, after its name: /proc/net/snmp6, and with ": " /proc/PID/io."""
+    return lambda field: frames.metric(Kind.COUNTER, cell(field + separator, 1))
 
 
 def labelled(frames: Frames) -> Family:
@@ -93,7 +114,7 @@ def labelled(frames: Frames) -> Family:
 def columns(frames: Frames, *names: str) -> Family:
     """A single line of levels, such as /proc/loadavg."""
     return lambda field: (
-        frames.metric(Kind.GAUGE, _cell("", names.index(field))) if field in names else None
+        frames.metric(Kind.GAUGE, cell("", names.index(field))) if field in names else None
     )
 
 
@@ -140,9 +161,9 @@ def limits(frames: Frames) -> dict[str, Limit]:
 class Sysctls(Mapping[str, Reading]):
     """`key = value` lines. A host has a thousand, and the rules read a few."""
 
-    def __init__(self, frames: Frames) -> None:
+    def __init__(self, frames: Frames, separator: str = "=") -> None:
         self._frames = frames
-        pairs = (line.partition("=") for line in frames.last_lines())
+        pairs = (line.partition(separator) for line in frames.last_lines())
         self._values = {key.strip(): value for key, equals, value in pairs if equals}
 
     def __getitem__(self, key: str) -> Reading:
@@ -154,11 +175,3 @@ class Sysctls(Mapping[str, Reading]):
 
     def __len__(self) -> int:
         return len(self._values)
-
-
-def _cell(prefix: str, column: int) -> Picker:
-    def pick(text: str) -> tuple[float, str]:
-        line = line_starting(text, prefix) or ""
-        return float(line.split(None, column + 1)[column]), line
-
-    return pick

@@ -55,6 +55,7 @@ class Capture(_Entry):
     started_at: AwareDatetime
     duration_ms: int = Field(ge=0, le=_MAX_DURATION_MS)
     trigger: Annotated[str, Field(max_length=32), AfterValidator(printable)] = "manual"
+    reason: Text = ""
 
     @field_validator("started_at")
     @classmethod
@@ -94,6 +95,27 @@ class Service(_Entry):
     root: Name = HOST_ROOT
     cwd: Text | None = None
     config: tuple[Text, ...] = ()
+    logging: tuple[Text, ...] = ()
+
+    @field_validator("pid")
+    @classmethod
+    def _remote_has_none(cls, pid: int | None) -> int | None:
+        return pid or None
+
+
+class Cgroup(_Entry):
+    id: Name
+    path: Text
+    version: int = 2
+    pids: tuple[int, ...] = ()
+
+
+class Container(_Entry):
+    id: Name
+    name: Name | None = None
+    compose_project: Name | None = None
+    compose_service: Name | None = None
+    compose_files: tuple[Text, ...] = ()
 
 
 class File(_Entry):
@@ -113,6 +135,8 @@ class Manifest(_Entry):
     namespaces: tuple[Namespace, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
     processes: tuple[Process, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
     services: tuple[Service, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
+    cgroups: tuple[Cgroup, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
+    containers: tuple[Container, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
     files: tuple[File, ...] = Field(default=(), max_length=MAX_MEMBERS, fail_fast=True)
 
 

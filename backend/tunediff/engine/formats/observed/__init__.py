@@ -14,21 +14,26 @@ from tunediff.engine.formats.observed.network import (
     Namespace,
     PacketSocket,
     SocketCount,
+    UdpSocket,
 )
 from tunediff.engine.formats.observed.programs import (
     HOST_ROOT,
     Cgroup,
+    Container,
     Limit,
     LogLine,
     Process,
     ProfileEntry,
     Service,
+    Tasks,
+    ThreadPool,
 )
 from tunediff.engine.formats.observed.reading import Reading
 
 __all__ = [
     "HOST_ROOT",
     "Cgroup",
+    "Container",
     "Disk",
     "Flows",
     "Interface",
@@ -50,4 +55,7 @@ __all__ = [
     "Service",
     "SocketCount",
     "Space",
+    "Tasks",
+    "ThreadPool",
+    "UdpSocket",
 ]

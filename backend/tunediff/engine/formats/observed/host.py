@@ -14,13 +14,16 @@ from tunediff.engine.formats.observed.metrics import Metrics
 from tunediff.engine.formats.observed.network import Namespace
 from tunediff.engine.formats.observed.programs import (
     Cgroup,
+    Container,
     LogLine,
     Process,
     ProfileEntry,
     Service,
+    Tasks,
     lines_with,
 )
 from tunediff.engine.formats.observed.reading import Reading
+from tunediff.engine.model.inputs import Input
 from tunediff.engine.model.report import CollectorStatus
 
 
@@ -47,6 +50,11 @@ class Observations:
     """Host-wide settings outside sysctl, most by their path in /sys."""
     cgroups: Lazy[Mapping[str, Cgroup]] = Lazy({})
     """By path."""
+    containers: Mapping[str, Container] = field(default_factory=dict)
+    """By the id in `Process.container`."""
+    programs: Lazy[Mapping[str, Tasks] | None] = Lazy(None)
+    """Everything that runs, by name. `processes` has only those that matter."""
+    users: Lazy[Mapping[int, Tasks] | None] = Lazy(None)
     disks: Lazy[tuple[Disk, ...] | None] = Lazy(None)
     mounts: Lazy[tuple[Mount, ...] | None] = Lazy(None)
     interrupts: Lazy[tuple[Interrupt, ...] | None] = Lazy(None)
@@ -56,6 +64,13 @@ class Observations:
     log: Lazy[tuple[LogLine, ...] | None] = Lazy(None)
     """Lines that programs logged, where nothing shows which service it was."""
     profile: tuple[ProfileEntry, ...] | None = None
+    inputs: tuple[Input, ...] = ()
+    """What was pasted. Empty for an agent's bundle."""
+
+    @property
+    def pasted(self) -> bool:
+        """Whether a person chose what to show, so that whatever is absent may still exist."""
+        return bool(self.inputs) or (not self.collectors and self.started_at is None)
 
     def kernel_logged(self, phrase: str) -> list[LogLine]:
         return [line for line in self.kernel_log or () if phrase in line.source.text]

@@ -24,6 +24,19 @@ class Listener:
     source: Source
     """The line with its deepest queue."""
     pids: tuple[int, ...] = ()
+    drops: Metric | None = None
+    """Its own share of `ListenDrops`."""
+
+
+@dataclass(frozen=True)
+class UdpSocket:
+    address: str
+    port: int
+    buffer: int | None
+    """The size of its receive buffer, in bytes."""
+    drops: Metric | None
+    source: Source
+    pids: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,6 +51,12 @@ class SocketCount:
     counts: tuple[Point, ...]
     """One for each census, with zero where the census had no such socket."""
     source: Source
+    orphans: int | None = None
+    """The most that no process held."""
+    unread: int | None = None
+    """The most bytes in their receive queues."""
+    readable: tuple[Point, ...] = ()
+    """How many had something in their receive queue, for each census."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +69,10 @@ class Flows:
     count: int
     source: Source
     rtt: float | None = None
-    """The mean, in seconds."""
+    """The typical one, in seconds."""
+    min_rtt: float | None = None
+    bytes_sent: int | None = None
+    bytes_received: int | None = None
     busy: float | None = None
     """Seconds spent with data to send, summed over the connections' lives, like the next two."""
     rwnd_limited: float | None = None
@@ -64,6 +86,8 @@ class Flows:
     """Bytes that the application has not read yet, in all."""
     segments_out: int | None = None
     retransmitted: int | None = None
+    awaiting: tuple[Point, ...] = ()
+    """How many had a request outstanding, for each census."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +120,9 @@ class Namespace:
     sysctls: Lazy[Mapping[str, Reading]] = Lazy({})
     listeners: Lazy[tuple[Listener, ...] | None] = Lazy(None)
     sockets: Lazy[tuple[SocketCount, ...] | None] = Lazy(None)
+    udp: Lazy[tuple[UdpSocket, ...] | None] = Lazy(None)
+    addresses: Lazy[tuple[str, ...]] = Lazy(())
+    """Its own IP addresses."""
     flows: Lazy[tuple[Flows, ...] | None] = Lazy(None)
     interfaces: Lazy[tuple[Interface, ...] | None] = Lazy(None)
     packet_sockets: Lazy[tuple[PacketSocket, ...] | None] = Lazy(None)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from tunediff.engine.formats.observed.lazy import Lazy
 from tunediff.engine.formats.observed.metrics import Metrics
+from tunediff.engine.formats.observed.network import SocketCount
 from tunediff.engine.formats.observed.reading import Reading
 from tunediff.engine.model.base import Source
 
@@ -23,6 +24,30 @@ class Limit:
     soft: float
     hard: float
     source: Source
+
+
+@dataclass(frozen=True, eq=False)
+class ThreadPool:
+    name: str
+    """The threads' name, cut at 15 bytes and without its number: `http-nio-8080-e`."""
+    metrics: Metrics
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """What one program or one user runs."""
+
+    processes: int
+    threads: int
+    source: Source
+
+
+@dataclass(frozen=True)
+class Container:
+    name: str | None = None
+    compose_project: str | None = None
+    compose_service: str | None = None
+    compose_files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +69,9 @@ class Process:
     """By the kernel's name without "Max": "open files", "processes"."""
     settings: Lazy[Mapping[str, Reading]] = Lazy({})
     """What is not a number in /proc/PID/status, such as `Cpus_allowed_list`."""
+    threads: Lazy[tuple[ThreadPool, ...] | None] = Lazy(None)
+    sockets: Lazy[tuple[SocketCount, ...] | None] = Lazy(None)
+    """The TCP sockets that it holds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +80,8 @@ class Cgroup:
 
     path: str
     version: int = 2
+    pids: tuple[int, ...] = ()
+    """The observed processes in it or below it."""
     unit: str | None = None
     container: str | None = None
     metrics: Metrics = field(default_factory=Metrics)
@@ -79,11 +109,17 @@ class Service:
     root: str = HOST_ROOT
     cwd: str | None = None
     config: tuple[str, ...] = ()
+    logging: tuple[str, ...] = ()
+    """Its logback files."""
     metrics: Metrics = field(default_factory=Metrics)
     versions: Lazy[Mapping[str, str]] = Lazy({})
     """By product: "nginx", "spring-boot", "java", "mysql", "mariadb", "postgresql", "redis"."""
     settings: Lazy[Mapping[str, Reading]] = Lazy({})
     """A database's live variables by their own names, such as `max_connections`."""
+    libraries: Lazy[tuple[str, ...] | None] = Lazy(None)
+    """The file names of a JVM's jars that matter to tuning."""
+    endpoint: Lazy[Mapping[str, str]] = Lazy({})
+    """How asking for its status went: `status`, `reason`, `address`, `port`, `requests`."""
     log: Lazy[tuple[LogLine, ...] | None] = Lazy(None)
 
     def logged(self, phrase: str) -> list[LogLine]:
