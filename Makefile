@@ -55,7 +55,7 @@ test-frontend: $(NODE_DEPS)
 	cd frontend && npm run -s test
 
 # Lab tests measure real load, so they get the machine to themselves.
-test-backend: test-setup
+test-backend: lab-setup
 	$(VENV)/pytest -q -n 2 -m 'not samples and not lab'
 	$(VENV)/pytest -q -m 'lab and not samples'
 
@@ -80,11 +80,11 @@ $(VENV)/uv:
 	$(VENV)/pip install -q --disable-pip-version-check uv
 
 $(PYTHON_DEPS): requirements.txt pyproject.toml | $(VENV)/uv
-	$(VENV)/uv pip install -q --python $(VENV)/python -r requirements.txt -e .
+	$(VENV)/uv pip install -q --compile-bytecode --python $(VENV)/python -r requirements.txt -e .
 	@touch $@
 
 $(PYTHON_DEV_DEPS): requirements-dev.txt $(PYTHON_DEPS)
-	$(VENV)/uv pip install -q --python $(VENV)/python -r requirements-dev.txt
+	$(VENV)/uv pip install -q --compile-bytecode --python $(VENV)/python -r requirements-dev.txt
 	@touch $@
 
 bin/tunediff: | $(PYTHON_DEPS)

@@ -1,6 +1,7 @@
 """Drive a lab host by hand or from the browser tests: `python -m lab --help`."""
 
 import contextlib
+import json
 import signal
 import sys
 from pathlib import Path
@@ -8,27 +9,48 @@ from typing import Annotated
 
 import typer
 
-from lab import agent, overloaded_nginx
+from lab import agent
 from lab.host import LabHost
 from lab.processes import LabError, exit_on_termination
+from lab.scenarios import SCENARIOS
+from lab.scenarios.scenario import Scenario, Variant
+from lab.stack import Running, started
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 Folder = Annotated[Path, typer.Argument(help="The lab host's scratch folder.")]
+STATE = "scenario.json"
+
+
+def _scenario(name: str) -> Scenario:
+    if name not in SCENARIOS:
+        raise LabError(f"There is no scenario {name!r}. Choose from: {', '.join(SCENARIOS)}.")
+    return SCENARIOS[name]
+
+
+def _attach(folder: Path) -> Running:
+    if not (folder / STATE).exists():
+        raise LabError(f"No lab host is running in {folder}.")
+    state = json.loads((folder / STATE).read_text())
+    return Running(_scenario(state["scenario"]).build(Variant()), LabHost(folder), state["prefix"])
 
 
 @app.command()
 def up(
     folder: Folder,
+    scenario: str = "somaxconn",
     hostname: str = "web-1",
     token: Annotated[str | None, typer.Option(help="Enrol the agent with this token.")] = None,
     port: Annotated[int, typer.Option(help="The TuneDiff server's loopback port.")] = 8000,
 ) -> None:
-    """Run an overloadable nginx host until Ctrl-C."""
+    """Run a scenario's host until Ctrl-C."""
     exit_on_termination()
-    with contextlib.ExitStack() as stack, contextlib.suppress(KeyboardInterrupt):
-        host = stack.enter_context(overloaded_nginx.started(folder, hostname))
+    stack = _scenario(scenario).build(Variant())
+    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as resources:
+        running = resources.enter_context(started(stack, folder, hostname))
+        (folder / STATE).write_text(json.dumps({"scenario": scenario, "prefix": running.prefix}))
         if token:
-            agent.enroll(host, stack.enter_context(agent.server_link(host, port)), token)
+            url = resources.enter_context(agent.server_link(running.host, port))
+            agent.enroll(running.host, url, token)
         print(f"{hostname} is up", flush=True)
         signal.pause()
 
@@ -39,19 +61,45 @@ def measure(
     seconds: Annotated[int, typer.Option(min=2, max=120)] = 10,
     upload: Annotated[bool, typer.Option(help="Send the bundle to the server.")] = False,
 ) -> None:
-    """Capture a bundle under load, and print wrk's result."""
-    host = LabHost(folder)
-    result = overloaded_nginx.measure(host, seconds)
+    """Capture a bundle under load, and print the load generator's result."""
+    running = _attach(folder)
+    result = running.measure(seconds)
     if upload:
-        agent.upload(host)
+        agent.upload(running.host)
     print(f"Bundle: {result.bundle}", file=sys.stderr)
-    print(result.wrk_output, end="")
+    print(result.load_output, end="")
 
 
 @app.command()
 def apply(folder: Folder, patch: Path) -> None:
-    """Apply a change's patch inside the lab host, and activate it."""
-    overloaded_nginx.apply(LabHost(folder), patch.read_text())
+    """Apply a change's patch inside the lab host, and restart its programs."""
+    _attach(folder).apply(patch.read_bytes().decode())
+
+
+@app.command()
+def score(
+    names: Annotated[list[str] | None, typer.Argument(help="All of them by default.")] = None,
+    other: Annotated[bool, typer.Option(help="Other ports, limits and client counts.")] = False,
+    record: Annotated[Path | None, typer.Option(help="Keep the bundles in this folder.")] = None,
+    by_hand: Annotated[bool, typer.Option(help="Repair without TuneDiff's diffs.")] = False,
+) -> None:
+    """Diagnose and repair each scenario, and print a table. Exits 1 unless all are right."""
+    from lab.score import Trial
+
+    exit_on_termination()
+    row = "{:<20} {:<30} {:<9} {}".format
+    print(row("Scenario", "Ranks first", "Repair", "Result"))
+    failed = 0
+    scenarios = [_scenario(name) for name in names or SCENARIOS]
+    for scenario in scenarios:
+        result = Trial(scenario, other, record, by_hand).run()
+        first = f"{result.first.priority} {result.first.rule}" if result.first else "nothing"
+        success = "right" if scenario.causes or scenario.healthy else "no claim"
+        verdict = "; ".join(result.problems) or success
+        print(row(scenario.name, first, result.repair, verdict), flush=True)
+        failed += bool(result.problems)
+    print(f"{len(scenarios) - failed} passed, {failed} failed")
+    raise typer.Exit(1 if failed else 0)
 
 
 if __name__ == "__main__":

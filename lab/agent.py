@@ -2,17 +2,18 @@
 
 import contextlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lab.host import LAB, LabHost
 from lab.processes import LabError, await_ready, running, wait_until
+from lab.programs.program import Program
 
 BINARY = LAB.parent / "bin" / "tunediff-agent"
 BUNDLE = "/tmp/bundle.tar.gz"
 
 
-def install(host: LabHost) -> None:
+def install(host: LabHost, programs: Sequence[Program] = ()) -> None:
     if not BINARY.exists():
         raise LabError(f"{BINARY} is missing. Run `make build`.")
     shutil.copy(BINARY, host.path("/usr/local/bin"))
@@ -31,8 +32,8 @@ def server_link(host: LabHost, port: int) -> Iterator[str]:
     with running(["env", f"--chdir={socket.parent}", *relay]) as process:
         await_ready(process, "the link to the server", socket.exists)
         listen = f"TCP-LISTEN:{port},bind=127.0.0.1,reuseaddr,fork"
-        host.spawn("socat", listen, "UNIX-CONNECT:/run/server.sock")
-        wait_until(lambda: host.run("ss", "-Hlnt", f"sport = {port}"), "the link to the server")
+        pid = host.spawn("socat", listen, "UNIX-CONNECT:/run/server.sock")
+        wait_until(lambda: host.is_listening(pid, port), "the link to the server")
         yield f"http://127.0.0.1:{port}"
 
 

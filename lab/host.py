@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -41,10 +42,6 @@ class LabHost:
         self.path(inside).parent.mkdir(parents=True, exist_ok=True)
         self.path(inside).write_text(text)
 
-    def install(self, name: str) -> None:
-        """Lay the tree `lab/files/NAME` over the host's files."""
-        shutil.copytree(LAB / "files" / name, self.folder, symlinks=True, dirs_exist_ok=True)
-
     def command(self, *arguments: str) -> list[str]:
         """The command line that runs `arguments` inside the host."""
         namespaces = ["--net", "--pid", "--mount", "--uts", "--ipc"]
@@ -66,10 +63,25 @@ class LabHost:
             raise LabError(f"`{' '.join(arguments)}` exited with {result.returncode}: {output}")
         return result.stdout
 
-    def spawn(self, *arguments: str) -> int:
+    def spawn(self, *arguments: str, log: str = "/dev/null") -> int:
         """Start a program that ends with the host, and return its PID in there."""
-        script = 'setsid "$@" </dev/null >>"/var/log/${1##*/}.out" 2>&1 & echo $!'
-        return int(self.run("sh", "-c", script, "sh", *arguments))
+        script = 'setsid "$@" </dev/null >"$0" 2>&1 & echo $!'
+        return int(self.run("sh", "-c", script, log, *arguments))
+
+    def is_running(self, pid: int | str) -> bool:
+        return self._proc(pid).exists()
+
+    def is_listening(self, pid: int | str, port: int) -> bool:
+        """Whether anything listens on the port, in the network namespace of that process."""
+        listening = re.compile(rf":{port:04X} 0+:0000 0A ")
+        for table in ("tcp", "tcp6"):
+            with contextlib.suppress(OSError):
+                if listening.search((self._proc(pid) / "net" / table).read_text()):
+                    return True
+        return False
+
+    def _proc(self, pid: int | str) -> Path:
+        return Path(f"/proc/{self._init_pid()}/root/proc/{pid}")
 
     def _init_pid(self) -> int:
         """A stale PID could be anyone's, so it counts only while its /etc is our scratch copy."""

@@ -25,6 +25,10 @@ if [ "$1" = test ]; then
   need procps sysctl
   need patch patch
   need git git
+  need mariadb-server mariadbd
+  need default-jdk-headless javac
+  need maven mvn
+  need python3 /usr/bin/python3
 fi
 ((${#missing[@]})) || exit 0
 

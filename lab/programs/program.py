@@ -1,0 +1,51 @@
+"""What the lab needs of a program."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lab.host import LabHost
+from lab.processes import LabError, wait_until
+
+
+@dataclass(frozen=True, kw_only=True)
+class Program(ABC):
+    port: int
+    nofile: int = 16384
+    """The soft descriptor limit that it starts with."""
+
+    @abstractmethod
+    def install(self, host: LabHost) -> None:
+        """Write its files."""
+
+    @abstractmethod
+    def command(self) -> list[str]:
+        """It must stay in the foreground."""
+
+    def start(self, host: LabHost, prefix: Sequence[str] = ()) -> None:
+        limit = ["prlimit", f"--nofile={self.nofile}:"]
+        pid = host.spawn(*prefix, *limit, *self.command(), log=self._log)
+        host.write(self._pid_file, str(pid))
+
+    def await_ready(self, host: LabHost) -> None:
+        pid = host.path(self._pid_file).read_text()
+
+        def listens() -> bool:
+            if not host.is_running(pid):
+                raise LabError(f"{self} exited:\n{host.path(self._log).read_text()[-2000:]}")
+            return host.is_listening(pid, self.port)
+
+        wait_until(listens, f"port {self.port} to open", seconds=180)
+
+    def stop(self, host: LabHost) -> None:
+        pid = host.path(self._pid_file).read_text()
+        host.run("kill", pid)
+        wait_until(lambda: not host.is_running(pid), f"port {self.port} to close")
+
+    @property
+    def _pid_file(self) -> str:
+        return f"/run/lab/{self.port}.pid"
+
+    @property
+    def _log(self) -> str:
+        return f"/var/log/{type(self).__name__.lower()}-{self.port}.log"

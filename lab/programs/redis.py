@@ -1,0 +1,22 @@
+"""Redis."""
+
+from dataclasses import dataclass
+
+from lab.host import LabHost
+from lab.programs.program import Program
+
+CONFIG = "/etc/redis/redis.conf"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Redis(Program):
+    maxclients: int = 10000
+
+    def command(self) -> list[str]:
+        return ["redis-server", CONFIG]
+
+    def install(self, host: LabHost) -> None:
+        host.write(
+            CONFIG,
+            f'bind 127.0.0.1\nport {self.port}\ndir /tmp\nsave ""\nmaxclients {self.maxclients}\n',
+        )

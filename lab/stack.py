@@ -1,0 +1,108 @@
+"""A lab host's whole set-up, and running it."""
+
+import contextlib
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lab import agent
+from lab.cgroups import Limits, cgroup
+from lab.host import LabHost, booted
+from lab.load import Load
+from lab.programs.program import Program
+
+# Documentation addresses, which exist only inside the lab host.
+SECOND_ADDRESS = "192.0.2.10"
+BOX_ADDRESS = "198.51.100.2"
+BOX = ("ip", "netns", "exec", "box")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stack:
+    programs: Sequence[Program]
+    load: Load | None
+    sysctls: Mapping[str, object] = field(default_factory=dict)
+    """Live values that no file holds, like an old kernel's defaults."""
+    limits: Limits = field(default_factory=Limits)
+    box_sysctls: Mapping[str, object] | None = None
+    """When given, the programs run in a network namespace of their own, as in a container."""
+    warm_up: int = 0
+    """Seconds of load before each capture."""
+    history: Load | None = None
+    """Load that has ended before the first capture, and left its marks in the counters."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    bundle: Path
+    load_output: str
+
+
+@dataclass(frozen=True)
+class Running:
+    stack: Stack
+    host: LabHost
+    prefix: Sequence[str] = ()
+
+    def start(self) -> None:
+        for program in self.stack.programs:
+            program.start(self.host, self.prefix)
+        for program in self.stack.programs:
+            program.await_ready(self.host)
+
+    def measure(self, seconds: int) -> Measurement:
+        """Capture a bundle under the stack's load."""
+        load, warm_up = self.stack.load, self.stack.warm_up
+        if load is None:
+            return Measurement(agent.collect(self.host, seconds), "")
+        with ThreadPoolExecutor() as pool:
+            output = pool.submit(load.run, self.host, warm_up + seconds + 1)
+            time.sleep(warm_up)
+            return Measurement(agent.collect(self.host, seconds), output.result())
+
+    def apply(self, patch: str) -> None:
+        """Apply a change as its reviewer would, then restart everything."""
+        self.host.run("patch", "--directory=/", "--strip=1", "--fuzz=0", "--batch", stdin=patch)
+        self.host.run("sysctl", "--system")
+        for program in reversed(self.stack.programs):
+            program.stop(self.host)
+        self.start()
+
+
+@contextlib.contextmanager
+def started(stack: Stack, folder: Path, hostname: str = "web-1") -> Iterator[Running]:
+    with cgroup(stack.limits) as prefix, booted(folder, hostname) as host:
+        host.run("ip", "address", "add", f"{SECOND_ADDRESS}/32", "dev", "lo")
+        _set(host, stack.sysctls)
+        if stack.box_sysctls is not None:
+            _make_box(host)
+            _set(host, stack.box_sysctls, BOX)
+            prefix = [*prefix, *BOX]
+        for program in stack.programs:
+            program.install(host)
+        agent.install(host, stack.programs)
+        running = Running(stack, host, prefix)
+        running.start()
+        if stack.history:
+            stack.history.run(host, 3)
+        yield running
+
+
+def _set(host: LabHost, sysctls: Mapping[str, object], prefix: Sequence[str] = ()) -> None:
+    for key, value in sysctls.items():
+        host.run(*prefix, "sysctl", "--write", f"{key}={value}")
+
+
+def _make_box(host: LabHost) -> None:
+    for command in (
+        "netns add box",
+        "link add outside type veth peer name inside netns box",
+        "address add 198.51.100.1/24 dev outside",
+        "link set outside up",
+        f"-n box address add {BOX_ADDRESS}/24 dev inside",
+        "-n box link set inside up",
+        "-n box link set lo up",
+    ):
+        host.run("ip", *command.split())
