@@ -1,7 +1,9 @@
 """Orders findings by harm, with each cause just before its symptoms."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
 
 from tunediff.engine.model.findings import Finding
 from tunediff.engine.rules.rule import Symptom
@@ -15,8 +17,8 @@ def rank(symptoms: Iterable[Symptom]) -> tuple[Finding, ...]:
     cause_of: dict[str, str] = {}
     effects: dict[str | None, list[str]] = defaultdict(list)
     for key, symptom in by_key.items():
-        fired = (c for c in symptom.causes if c in by_key and key not in _chain(c, cause_of))
-        cause = next(fired, None)
+        fired = (match for pattern in symptom.causes for match in _matching(pattern, by_key))
+        cause = next((c for c in fired if key not in _chain(c, cause_of)), None)
         effects[cause].append(key)
         if cause:
             cause_of[key] = cause
@@ -31,6 +33,14 @@ def rank(symptoms: Iterable[Symptom]) -> tuple[Finding, ...]:
         return [finding for group in groups for finding in group]
 
     return tuple(ranked(None))
+
+
+def _matching(pattern: str, keys: Collection[str]) -> list[str]:
+    if "*" not in pattern:
+        return [pattern] if pattern in keys else []
+    # Only the star is special: an IPv6 subject has brackets.
+    glob = re.sub(r"[\[?]", r"[\g<0>]", pattern)
+    return [key for key in keys if fnmatchcase(key, glob)]
 
 
 def _harm(finding: Finding) -> tuple[str, bool, float, str]:

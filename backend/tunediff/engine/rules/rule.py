@@ -25,7 +25,7 @@ class Symptom:
 
     finding: Finding
     causes: tuple[str, ...]
-    """Finding keys, such as "fd-limit:nginx"."""
+    """Finding keys, such as "fd-limit:nginx". With a `*`, the most harmful match is taken."""
 
 
 Outcome = Finding | Symptom | Missing
