@@ -12,6 +12,14 @@ from tunediff.engine.formats.bundle.archive import MAX_BUNDLE_BYTES
 from tunediff.engine.formats.bundle.errors import NewerVersion, NotABundle, TooLarge, Truncated
 from tunediff.engine.formats.bundle.reader import Bundle
 from tunediff.engine.formats.observed import Observations
+from tunediff.engine.formats.pasted.files import MAX_UPLOAD_BYTES, UserFile
+from tunediff.engine.formats.pasted.next_commands import next_commands
+from tunediff.engine.formats.pasted.stored import (
+    NothingRecognised,
+    import_files,
+    input_formats,
+    observations_of,
+)
 from tunediff.engine.model.bundle import BundleInfo
 from tunediff.engine.model.findings import Finding
 from tunediff.engine.model.plan import Plan
@@ -22,14 +30,19 @@ from tunediff.engine.rules.runner import Overrides, run_rules
 
 __all__ = [
     "MAX_BUNDLE_BYTES",
+    "MAX_UPLOAD_BYTES",
     "BundleInfo",
     "NewerVersion",
     "NotABundle",
+    "NothingRecognised",
     "RuleInfo",
     "TooLarge",
     "Truncated",
+    "UserFile",
     "analyze",
     "analyze_bundle",
+    "import_files",
+    "input_formats",
     "inspect_bundle",
     "plan_bundle",
     "rule_catalogue",
@@ -51,7 +64,7 @@ def inspect_bundle(data: bytes) -> BundleInfo:
 
 
 def analyze_bundle(data: bytes, thresholds: Overrides | None = None) -> Report:
-    return analyze(Bundle(data).observations(), thresholds)
+    return analyze(observations_of(data), thresholds)
 
 
 def analyze(observed: Observations, thresholds: Overrides | None = None) -> Report:
@@ -65,6 +78,8 @@ def analyze(observed: Observations, thresholds: Overrides | None = None) -> Repo
         changes=plan.changes,
         steps=plan.steps,
         manual=plan.manual,
+        inputs=observed.inputs,
+        next_commands=next_commands(observed, findings),
         vitals=vitals(host),
         workloads=host.need(Workloads).values,
     )
@@ -72,7 +87,7 @@ def analyze(observed: Observations, thresholds: Overrides | None = None) -> Repo
 
 def plan_bundle(data: bytes, findings: Sequence[Finding]) -> Plan:
     """The diffs of this bundle's files that carry out these findings' fixes."""
-    return make_plan(Bundle(data).observations(), findings)
+    return make_plan(observations_of(data), findings)
 
 
 def rule_catalogue() -> tuple[RuleInfo, ...]:

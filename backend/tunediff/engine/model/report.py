@@ -7,6 +7,7 @@ from pydantic import Field
 
 from tunediff.engine.model.base import Model
 from tunediff.engine.model.findings import Finding, Series
+from tunediff.engine.model.inputs import Input, NextCommand
 from tunediff.engine.model.plan import FileChange, ManualStep, Step
 from tunediff.engine.model.request_path import RequestPath
 from tunediff.engine.model.resources import Resource
@@ -69,3 +70,6 @@ class Report(Model):
     """The USE table. CPU, memory, disk and network always have a row."""
     settings: dict[str, str] = Field(default_factory=dict)
     """The effective tunables that were seen: "net.core.somaxconn", "nginx:worker_connections"."""
+    inputs: tuple[Input, ...] = ()
+    """What each pasted file or command was read as. Empty for an agent's bundle."""
+    next_commands: tuple[NextCommand, ...] = ()

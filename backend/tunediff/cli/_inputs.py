@@ -1,0 +1,83 @@
+"""Turns the paths on a command line into one bundle."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tunediff.engine.formats.pasted import sos
+from tunediff.engine.formats.pasted.files import MAX_UPLOAD_BYTES, UserFile, is_clutter
+from tunediff.engine.formats.pasted.stored import import_files
+from tunediff.engine.model.base import InputError
+
+Paths = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="PATH...",
+        help="A bundle; or command output, logs and config files, as files, folders or archives; "
+        "or - for standard input.",
+    ),
+]
+ReadAs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--as", metavar="NAME=FORMAT", help="Read a file, or NAME:LINE of one, in this format."
+    ),
+]
+
+
+def load_bundle(paths: Sequence[Path], read_as: Sequence[str] | None = None) -> bytes:
+    """The agent's bundle at this path, or an import of these files. Raises InputError."""
+    chosen = [option.rpartition("=") for option in read_as or ()]
+    if not all(name for name, _, _ in chosen):
+        raise InputError("Write --as NAME=FORMAT, as in --as tuning.txt=sysctl-conf.")
+    files = (file for path in paths for file in _files(path, alone=len(paths) == 1))
+    return import_files(files, at=datetime.now(UTC), read_as={n: kind for n, _, kind in chosen})
+
+
+def _files(path: Path, alone: bool) -> Iterator[UserFile]:
+    try:
+        if str(path) == "-":
+            yield UserFile("stdin", sys.stdin.buffer.read(MAX_UPLOAD_BYTES + 1))
+        elif path.is_dir():
+            yield from _folder(path, "" if alone else f"{path.as_posix()}/")
+        else:
+            yield UserFile(path.as_posix(), _read(path))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _folder(top: Path, prefix: str) -> Iterator[UserFile]:
+    passed_over = 0
+    is_sos = (top / "sos_commands").is_dir()
+    # In a copy of /etc/nginx, the folder's own name says where its files belong.
+    prefix = prefix or (f"{top.resolve().as_posix()}/" if "etc" in top.resolve().parts else "")
+    for folder, folders, names in os.walk(top):
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        for path in (Path(folder, name) for name in sorted(names) if not is_clutter(name)):
+            name = path.relative_to(top).as_posix()
+            if is_sos and not sos.is_wanted(name):
+                passed_over += 1
+            else:
+                yield _member(top, path, prefix + name)
+    if passed_over:
+        yield UserFile(top.as_posix(), b"", sos.passed_over(passed_over))
+
+
+def _member(top: Path, path: Path, name: str) -> UserFile:
+    # A copied link to /etc/... would read this machine's file as the host's.
+    if not path.is_file() or not path.resolve().is_relative_to(top.resolve()):
+        return UserFile(name, b"", "It is not a regular file in this folder.")
+    try:
+        return UserFile(name, _read(path))
+    except OSError as error:
+        return UserFile(name, b"", f"{error.strerror}.")
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(MAX_UPLOAD_BYTES + 1)

@@ -1,0 +1,128 @@
+"""Cuts a user's files into the pieces that an import keeps: recognised, and without secrets."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+
+from pydantic import BaseModel, Field
+
+from tunediff.engine.formats.config.file import encode, printable
+from tunediff.engine.formats.pasted import configs, transcript
+from tunediff.engine.formats.pasted.blocks import Block
+from tunediff.engine.formats.pasted.files import UserFile
+from tunediff.engine.formats.pasted.recognise import read_block
+from tunediff.engine.formats.pasted.seen import Seen
+from tunediff.engine.formats.pasted.text import decode, wide_encoding
+from tunediff.engine.formats.redact import redact
+
+IGNORE = "ignore"
+_LOGS = ("nginx-log", "spring-log", "log")
+_LONGEST_NAME = 300
+
+
+class Piece(BaseModel):
+    """An entry of inputs.json."""
+
+    name: str = Field(max_length=2 * _LONGEST_NAME)
+    line: int | None = Field(default=None, ge=1, lt=2**31)
+    command: str = Field(default="", max_length=2000)
+    clock: float = Field(default=0, allow_inf_nan=False)
+    host: str | None = None
+    formats: tuple[str, ...] = ()
+    forced: bool = False
+    path: str | None = None
+    path_is_guess: bool = False
+    redacted_lines: tuple[int, ...] = ()
+    unread_lines: int = 0
+    notes: tuple[str, ...] = ()
+
+
+def pieces_of(file: UserFile, read_as: Mapping[str, str]) -> Iterator[tuple[Piece, bytes]]:
+    name = printable(file.name)[-_LONGEST_NAME:]
+    text = decode(file.data)
+    forced = _chosen(read_as, name)
+    if forced == IGNORE or text is None or not text.strip():
+        cause = "It is not text." if text is None else file.note or "It is empty."
+        yield Piece(name=name, notes=("Ignored, as asked." if forced == IGNORE else cause,)), b""
+        return
+    whole = Block(name, text)
+    kind = None if forced else configs.config_format(whole)
+    # In a config file, `# sysctl -p` is a comment.
+    is_config = configs.is_named_as_config(name) or (
+        kind is not None and not transcript.starts_with_prompt(text)
+    )
+    parts = list(transcript.split(name, text, comments=is_config or forced in configs.FORMATS))
+    for block, host in parts:
+        piece = Piece(name=name, host=host, clock=block.clock)
+        untouched = len(parts) == 1 and block.text == text
+        if not untouched:
+            piece.line = block.first_line
+            piece.command = block.command = redact("output", block.command)[0]
+        chosen = _chosen(read_as, f"{name}:{piece.line}") or forced
+        kind = chosen or configs.config_format(block)
+        if chosen == IGNORE:
+            piece.notes = ("Ignored, as asked.",)
+            yield piece, b""
+        elif kind in configs.FORMATS:
+            yield piece, _config(piece, block, kind or "", file.data if untouched else None)
+        else:
+            yield piece, _output(piece, block, chosen)
+    if not parts:
+        yield Piece(name=name, notes=("It has commands, but no output.",)), b""
+
+
+def _chosen(read_as: Mapping[str, str], name: str) -> str | None:
+    names = (name, name.rpartition("/")[2])
+    return next(
+        (kind for key, kind in read_as.items() if any(fnmatchcase(n, key) for n in names)), None
+    )
+
+
+def _config(piece: Piece, block: Block, kind: str, saved: bytes | None) -> bytes:
+    # A diff must apply to the file on the host, so a file keeps its bytes unless it was mangled.
+    if saved and not (wide_encoding(saved) or _is_mangled(saved)):
+        text = saved.decode("utf-8", "surrogateescape")
+    else:
+        text = textwrap.dedent(block.text)
+        if "nginx -T" in block.command or (
+            block.command.startswith("cat /") and text.endswith("\n\n")
+        ):
+            text = text[:-1]  # `nginx -T`, `tail` and `systemctl cat` put a line between files.
+    text, lines = redact(configs.FORMATS[kind].secrets, text)
+    piece.formats, piece.redacted_lines = (kind,), tuple(lines)
+    piece.path, piece.path_is_guess = configs.host_path(block, kind)
+    if block.filtered or "grep" in block.command:
+        piece.notes = ("It is only a part of the file, so make its diff by hand.",)
+    return encode(text)
+
+
+def _is_mangled(data: bytes) -> bool:
+    """Whether it has what a web page or a terminal adds, and no program would accept."""
+    only_returns = b"\r" in data and b"\n" not in data
+    return only_returns or any(mark in data for mark in (b"\x1b[", b"\xc2\xa0", b"\r\r", b"\0"))
+
+
+def _output(piece: Piece, block: Block, forced: str | None) -> bytes:
+    """Only the lines that a reader understood, each at its own line number."""
+    understood = read_block(block, Seen(), forced)
+    ordered = [line for line in block.all_lines if line in understood]
+    piece.formats = tuple(dict.fromkeys(filter(None, (understood[line] for line in ordered))))
+    piece.forced = forced is not None
+    piece.unread_lines = len(block.lines)
+    if block.lines:
+        first = block.lines[0].number
+        piece.notes = (f"Not recognised as {forced}." if forced else "Not recognised.",)
+        if piece.formats:
+            piece.notes = (f"Not understood: line {first}{_and_more(len(block.lines) - 1)}.",)
+    elif not piece.formats:
+        piece.formats = ("context",)
+    kept, number = [], block.first_line
+    for line in ordered if piece.formats else ():
+        secrets = "log" if understood[line] in _LOGS else "output"
+        kept += ["\n" * (line.number - number), redact(secrets, line.raw)[0]]
+        number = line.number
+    return "".join([*kept, "\n" if kept else ""]).encode()
+
+
+def _and_more(count: int) -> str:
+    return f" and {count:,} more" if count else ""

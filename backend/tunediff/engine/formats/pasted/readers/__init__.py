@@ -1,0 +1,1 @@
+"""A reader a file, found by discovery. `pasted.recognise.Reader` says what one has."""

@@ -1,0 +1,42 @@
+"""`dmesg`, `journalctl -k` and the kernel's lines in syslog."""
+
+import re
+from collections.abc import Iterator
+
+from tunediff.engine.formats.observed import Reading
+from tunediff.engine.formats.pasted.blocks import Block, Line
+from tunediff.engine.formats.pasted.logs import SYSLOG, logged_at
+from tunediff.engine.formats.pasted.seen import Logged, Seen
+
+NAME = "dmesg"
+TURN = 10
+
+_STAMP = re.compile(
+    r"(?:<\d++>|kern *+:\w++ *+: )?(?:\[ *+(?P<uptime>\d{1,10}\.\d{6})\]"
+    r"|\[\w{1,4} [\w ]{3,9} \d\d:\d\d:\d\d \d{4}\](?! \[)|\[[A-Z][a-z]{2} ?\d\d? \d\d:\d\d\]"
+    r"|\[ *+\+\d++\.\d{6}\]|\d{4}-\d\d-\d\dT[\d:]{8},\d{6}[-+][\d:]++)"
+)
+_UNSTAMPED = re.compile(
+    r"(?:kernel: )?(?:(?:nf|ip)_conntrack: |TCP: [a-zA-Z_]++[ :]|net_ratelimit: |Out of memory: "
+    r"|Memory cgroup out of memory|VFS: file-max|possible SYN flooding|\S++ invoked oom-killer)"
+)
+_BOOT = re.compile(r"Linux version (\d\S++)|Command line: (.*)|smp: Brought up .*, (\d{1,4}) CPU")
+
+
+def read(block: Block, seen: Seen) -> Iterator[Line]:
+    for line in block.lines:
+        if stamp := _STAMP.match(line.text):
+            time = float(stamp["uptime"]) if stamp["uptime"] else logged_at(stamp[0])
+        elif (entry := SYSLOG.match(line.text)) and entry["program"] == "kernel":
+            time = logged_at(entry["time"])
+        elif _UNSTAMPED.match(line.text):
+            time = None
+        else:
+            continue
+        seen.kernel_log.append(Logged(line, time))
+        if boot := _BOOT.search(line.text):
+            seen.kernel = boot[1] or seen.kernel
+            seen.cpus = seen.cpus or int(boot[3] or 0) or None
+            if boot[2]:
+                seen.settings["/proc/cmdline"] = Reading(boot[2], line.source)
+        yield line

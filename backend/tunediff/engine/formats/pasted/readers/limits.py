@@ -1,0 +1,52 @@
+"""`/proc/PID/limits`, `prlimit` and `ulimit -a`: resource limits."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from tunediff.engine.formats.observed import Limit
+from tunediff.engine.formats.pasted.blocks import Block, Line
+from tunediff.engine.formats.pasted.seen import Seen
+
+NAME = "limits"
+
+_VALUE = r"(\d{1,20}|unlimited)"
+_HEADER = re.compile(r"Limit\s++Soft Limit\s++Hard Limit|RESOURCE\s++DESCRIPTION")
+# Its unit comes last, so a line that was cut off inside a number does not match.
+_PROC = re.compile(
+    rf"(?:/proc/(\d{{1,7}})/limits:)?Max ([a-z ]{{4,24}}?)\s++{_VALUE}\s++{_VALUE}(.*)"
+)
+_PRLIMIT = re.compile(rf"([A-Z]{{2,10}}) ++[a-z][A-Za-z -]*+{_VALUE}\s++{_VALUE}\b")
+_ULIMIT = re.compile(rf"[A-Za-z -]++\((?:[\w ]++, )?-(\w)\) *+{_VALUE}|-(\w): [a-z ()]*? {_VALUE}")
+_NAMES = {"NOFILE": "open files", "NPROC": "processes", "n": "open files", "u": "processes"}
+_OF_A_SHELL = "`ulimit` shows the shell's limits, not a service's: use `cat /proc/PID/limits`."
+
+
+def read(block: Block, seen: Seen) -> Iterator[Line]:
+    for line in block.lines:
+        if match := _PROC.fullmatch(line.text):
+            process = seen.process(int(match[1])) if match[1] else seen.process_of(block)
+            if match[5] or "priority" in match[2]:
+                process.limits[match[2]] = _limit(match[3], match[4], line)
+        elif match := _PRLIMIT.match(line.text):
+            if name := _NAMES.get(match[1]):
+                seen.process_of(block).limits[name] = _limit(match[2], match[3], line)
+        elif shell := _of_shell(line, block):
+            block.note(_OF_A_SHELL)
+            if name := _NAMES.get(shell[0]):
+                seen.shell_limits[name] = _limit(shell[1], shell[1], line)
+        elif not _HEADER.match(line.text):
+            continue
+        yield line
+
+
+def _of_shell(line: Line, block: Block) -> tuple[str, str] | None:
+    if match := _ULIMIT.fullmatch(line.text):
+        return match[1] or match[3], match[2] or match[4]
+    asked = re.fullmatch(r"ulimit -[SH]?([nu])", block.command)
+    return (asked[1], line.text) if asked and re.fullmatch(_VALUE, line.text) else None
+
+
+def _limit(soft: str, hard: str, line: Line) -> Limit:
+    low, high = (math.inf if value == "unlimited" else int(value) for value in (soft, hard))
+    return Limit(low, high, line.source)

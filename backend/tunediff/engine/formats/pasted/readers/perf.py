@@ -1,0 +1,36 @@
+"""`perf report --stdio` or `perf top`: where the CPUs' time goes."""
+
+import re
+from collections.abc import Iterator
+
+from tunediff.engine.formats.observed import ProfileEntry
+from tunediff.engine.formats.pasted.blocks import Block, Line
+from tunediff.engine.formats.pasted.seen import Seen
+from tunediff.engine.formats.pasted.text import number
+
+NAME = "perf"
+
+_SHARE = r"(\d{1,3}[.,]\d\d)%\s++"
+_ROW = re.compile(rf"(?:[+-]\s++)?{_SHARE}(?:{_SHARE})?(?:\d++\s++)?(.*?)\[([k.gHu])\] (\S++)")
+_AROUND = re.compile(r"[#|]|--|Samples: |Overhead |Children ")
+
+
+def read(block: Block, seen: Seen) -> Iterator[Line]:
+    rows = {line: match for line in block.lines if (match := _ROW.match(line.text))}
+    for line in block.lines if rows else ():
+        if match := rows.get(line):
+            first, second = ((number(cell or "") or 0) / 100 for cell in match.group(1, 2))
+            names = match[3].split()
+            seen.profile.append(
+                ProfileEntry(
+                    symbol=match[5],
+                    own=second if match[2] else first,
+                    source=line.source,
+                    with_children=first if match[2] else None,
+                    kernel=match[4] == "k",
+                    command=names[0] if len(names) > 1 else None,
+                )
+            )
+        elif not (_AROUND.match(line.text) or (line.raw[0] == " " and " " not in line.text)):
+            continue
+        yield line

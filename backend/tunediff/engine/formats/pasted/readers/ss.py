@@ -1,0 +1,42 @@
+"""`ss -lntp`, `ss -tan` and the like: listeners with their queues, and connections."""
+
+import re
+from collections.abc import Iterator
+
+from tunediff.engine.formats.pasted.blocks import Block, Line
+from tunediff.engine.formats.pasted.seen import Seen
+from tunediff.engine.formats.pasted.sockets import Socket, record
+
+NAME = "ss"
+
+_STATE = r"LISTEN|ESTAB|UNCONN|UNKNOWN|CLOSING|(?:SYN|FIN|TIME|CLOSE|LAST)-[A-Z]++(?:-[12])?"
+_HEADER = re.compile(r"(?:Netid\s*+)?(?:State\s*+)?Recv-Q\s++Send-Q\s++Local Address")
+_ROW = re.compile(
+    rf"(?:(?P<kind>[a-z][a-z_0-9]{{1,6}}|\?\?\?)\s*+)?(?:(?P<state>{_STATE})\s++)?"
+    r"(?P<queue>\d{1,12})\s++(?P<limit>\d{1,12})\s++(?P<local>\S++)\s++(?P<peer>\S++)(?P<rest>.*)"
+)
+_OWNER = re.compile(r'\("([^"]{1,64})",(?:pid=)?(\d{1,7}),')
+_DETAILS = re.compile(r"skmem:|.*\b(?:rto|cwnd):\d")
+_FILTER = re.compile(r"state +([a-z12-]+)")
+_FILTERED = {"LISTENING": "LISTEN", "ESTABLISHED": "ESTAB"}
+
+
+def read(block: Block, seen: Seen) -> Iterator[Line]:
+    # Asked for one state, ss leaves that column out.
+    asked = match[1].upper() if (match := _FILTER.search(block.command)) else ""
+    sockets, inside = [], False
+    for line in block.lines:
+        if _HEADER.match(line.text):
+            inside = True
+        elif (row := _ROW.match(line.text)) and (row["state"] or (inside and ":" in row["peer"])):
+            inside = True
+            state = row["state"] or _FILTERED.get(asked, asked)
+            if row["kind"] in (None, "tcp") and state not in ("", "UNCONN") and ":" in row["peer"]:
+                owners = tuple((name, int(pid)) for name, pid in _OWNER.findall(row["rest"]))
+                # Old kernels give 0 for a limit that they do not report.
+                queue, limit = int(row["queue"]), int(row["limit"]) or None
+                sockets.append(Socket(line, state, row["local"], row["peer"], queue, limit, owners))
+        elif not (inside and _DETAILS.match(line.text)):
+            continue
+        yield line
+    record(sockets, block, seen)

@@ -1,0 +1,131 @@
+"""Gathers numbers from several inputs, and keeps the most telling account of each."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from tunediff.engine.formats.observed import Kind, Metric, Metrics
+from tunediff.engine.formats.pasted.blocks import Block, Line, slept
+
+_LONGEST_SPAN = 7 * 24 * 3600
+_LARGEST = 2.0**64
+# Their values are added up or divided, so they must come from one command.
+_TOGETHER = ("cpu.", "io.")
+
+
+@dataclass
+class Cursor:
+    """Which reader is at work, and on which block."""
+
+    format: str = ""
+    block: Block = field(default_factory=lambda: Block("", ""))
+
+
+@dataclass(frozen=True, slots=True)
+class _Sample:
+    time: float
+    value: float
+    line: Line
+
+
+_Account = tuple[Kind, str, Block | None]
+
+
+class Series:
+    """The metrics of one scope. A value of None is left out."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self._cursor = cursor
+        self._samples: dict[str, dict[_Account, list[_Sample]]] = defaultdict(dict)
+        self._repeats: dict[tuple[str, Block], int] = defaultdict(int)
+
+    def __bool__(self) -> bool:
+        return bool(self._samples)
+
+    def rate(self, name: str, value: float | None, line: Line, time: float) -> None:
+        self._add(name, Kind.RATE, self._cursor.block, time, value, line)
+
+    def level(self, name: str, value: float | None, line: Line, time: float | None = None) -> None:
+        """With a time, a row of one report. Without, a snapshot that other blocks may repeat."""
+        if time is None:
+            self._add(name, Kind.GAUGE, None, self._clock(name, line), value, line)
+        else:
+            self._add(name, Kind.GAUGE, self._cursor.block, time, value, line)
+
+    def total(self, name: str, value: float | None, line: Line) -> None:
+        self._add(name, Kind.COUNTER, None, self._clock(name, line), value, line)
+
+    def increase(self, name: str, value: float | None, line: Line) -> None:
+        self._add(name, Kind.INCREASE, None, 0, value, line)
+
+    def snapshot(self, name: str, metric: Metric | None, line: Line) -> None:
+        """A value that a parser of the agent's files read, as the kind that it gave it."""
+        if metric:
+            add = self.level if metric.kind is Kind.GAUGE else self.total
+            add(name, metric.points[-1][1], line)
+
+    def absorb(self, other: "Series") -> None:
+        for name, accounts in other._samples.items():
+            self._samples[name] = accounts | self._samples[name]
+
+    def best(self) -> dict[str, Metric]:
+        chosen: dict[str, _Account] = {}
+        found = {}
+        for name, accounts in sorted(self._samples.items(), key=lambda item: -len(item[1])):
+            metrics = {account: _metric(account[0], rows) for account, rows in accounts.items()}
+            account = max(metrics, key=lambda key: _worth(metrics[key]))
+            if name.startswith(_TOGETHER) and metrics[account].kind is not Kind.GAUGE:
+                account = chosen.setdefault(name.rpartition(".")[0], account)
+            if account in metrics:
+                found[name] = metrics[account]
+        return found
+
+    def metrics(self) -> Metrics:
+        return Metrics.of(self.best().items())
+
+    def _clock(self, name: str, line: Line) -> float:
+        """In `cat x; sleep 10; cat x`, the second reading is ten seconds after the first."""
+        block = self._cursor.block
+        earlier = self._repeats[name, block]
+        self._repeats[name, block] += 1
+        if earlier and line.clock == block.clock:
+            return line.clock + earlier * slept(block.command)
+        return line.clock
+
+    def _add(
+        self,
+        name: str,
+        kind: Kind,
+        block: Block | None,
+        time: float,
+        value: float | None,
+        line: Line,
+    ) -> None:
+        if value is not None and (0 <= value <= _LARGEST or value == float("inf")):
+            samples = self._samples[name].setdefault((kind, self._cursor.format, block), [])
+            if block is None or not samples or time > samples[-1].time:
+                samples.append(_Sample(time, value, line))
+
+
+def _metric(kind: Kind, samples: list[_Sample]) -> Metric:
+    if kind is Kind.INCREASE:
+        samples = samples[-1:]  # nstat's first run counts from boot.
+    by_time = sorted(samples, key=lambda sample: sample.time)
+    span = by_time[-1].time - by_time[0].time
+    if span < _LONGEST_SPAN and all(a.time < b.time for a, b in pairwise(by_time)):
+        samples, start = by_time, by_time[0].time if by_time[0].time > _LONGEST_SPAN else 0
+        points = tuple((sample.time - start, sample.value) for sample in samples)
+    elif kind is Kind.COUNTER:
+        # Nothing says when they were read, or which file came first, but a counter only grows.
+        samples = sorted(samples, key=lambda sample: sample.value)
+        kind, points = Kind.INCREASE, ((0, samples[-1].value - samples[0].value),)
+    else:
+        points = tuple((float(n), sample.value) for n, sample in enumerate(samples))
+    cited = dict.fromkeys((samples[0].line, samples[-1].line))
+    return Metric(kind, points, tuple(line.source for line in cited))
+
+
+def _worth(metric: Metric) -> tuple[int, int]:
+    return 0 if metric.is_lone_total else 1 if metric.kind is Kind.INCREASE else 2, len(
+        metric.points
+    )

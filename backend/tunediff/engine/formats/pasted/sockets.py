@@ -1,0 +1,71 @@
+"""Sums up the rows of `ss` or `netstat` as listeners and groups of connections."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from tunediff.engine.formats.frames import natural
+from tunediff.engine.formats.observed import Listener
+from tunediff.engine.formats.pasted.blocks import Block, Line
+from tunediff.engine.formats.pasted.seen import Census, Seen
+
+Address = tuple[str, int]
+
+# Without -n, both commands print a port by its name in /etc/services.
+_PORTS = {"ftp": 21, "ssh": 22, "smtp": 25, "domain": 53, "http": 80, "www": 80, "sunrpc": 111}
+_PORTS |= {"ldap": 389, "https": 443, "ipp": 631, "nfs": 2049, "mysql": 3306, "postgres": 5432}
+_PORTS |= {"postgresql": 5432, "amqp": 5672, "redis": 6379, "webcache": 8080, "http-alt": 8080}
+_PORTS |= {"pcsync-https": 8443, "cslistener": 9000, "memcache": 11211, "irdmi": 8000}
+
+
+@dataclass(frozen=True, slots=True)
+class Socket:
+    line: Line
+    state: str
+    local: str
+    peer: str
+    queue: int
+    limit: int | None
+    owners: tuple[tuple[str, int], ...]
+
+
+def record(sockets: list[Socket], block: Block, seen: Seen) -> None:
+    listeners = []
+    for socket in sockets:
+        if socket.state != "LISTEN":
+            continue
+        if (local := _address(socket.local)) is None:
+            block.note("Some ports are names that TuneDiff does not know. Add -n.")
+            continue
+        pids = tuple(dict.fromkeys(pid for _, pid in socket.owners))
+        queue = ((0, socket.queue),)
+        listeners.append(Listener(*local, socket.limit, queue, socket.line.source, pids))
+        for name, pid in socket.owners:
+            seen.process(pid, name)
+    if listeners:
+        seen.listeners.append(listeners)
+    if connections := [socket for socket in sockets if socket.state != "LISTEN"]:
+        ports = {listener.port for table in seen.listeners for listener in table}
+        seen.censuses.append(_census(connections, ports))
+
+
+def _census(connections: list[Socket], listening: set[int]) -> Census:
+    pairs = [(s, _address(s.local), _address(s.peer)) for s in connections]
+    locals_, peers = Counter(p[1] for p in pairs), Counter(p[2] for p in pairs)
+    census: Census = {}
+    for socket, local, peer in pairs:
+        if local and peer:
+            # Where the listeners are not shown, the server's end is the one that repeats.
+            serves = (locals_[local], -local[1]) > (peers[peer], -peer[1])
+            outbound = not (local[1] in listening or (serves and peer[1] not in listening))
+            key = (outbound, socket.state, *(peer if outbound else local))
+            count, line = census.get(key, (0, socket.line))
+            census[key] = count + 1, line
+    return census
+
+
+def _address(cell: str) -> Address | None:
+    host, _, name = cell.rpartition(":")
+    port = natural(name) or _PORTS.get(name)
+    host = host.partition("%")[0].strip("[]").removeprefix("::ffff:")
+    host = {"*": "0.0.0.0", "localhost": "127.0.0.1"}.get(host, host)
+    return (host, port) if host and port else None

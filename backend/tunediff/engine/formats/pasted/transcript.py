@@ -1,0 +1,79 @@
+"""Splits a terminal transcript, or a chat message, into the output of each command."""
+
+import re
+from collections.abc import Iterator
+
+from tunediff.engine.formats.pasted.blocks import Block, printed_date, slept
+
+_LONGEST_PROMPT = 600
+_PROGRAMS = (
+    r"(?:sudo|cat|e?grep|tail|head|ls|lsof|for|while|watch|date|sleep|echo|vmstat|sar|iostat|mpstat"
+    r"|pidstat|top|iotop|free|uptime|uname|nproc|lscpu|netstat|nstat|ss|ethtool|sysctl|ulimit|dmesg"
+    r"|journalctl|systemctl|curl|mysql|mariadb|redis-cli|perf|nginx|df|ps|docker|kubectl|conntrack"
+    r"|prlimit|lsmod|mount|hostname|wc|cd|LANG=\S+|LC_ALL=\S+)(?![^\s;])"
+)
+_HOST = r"(?P<host>[\w.-]++)"
+_PROMPTS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"(?:\([^()]*+\) ?|\[[\d: -]++\] ?)?\[[\w.-]++@{_HOST}[^\]]*+\] ?[$#%](?P<command>.*)",
+        rf"(?:\([^()]*+\) ?|\[[\d: -]++\] ?)?[\w.-]++@{_HOST}[: ][^$#%>]*+[$#%>](?P<command>.*)",
+        r"(?:(?:ba|z)?sh-[\d.]++ ?[$#]|[$❯])(?P<command> .*|)",
+        rf"(?:[\w.-]++:)?[~/][^\s$#]*+ ?[$#] (?P<command>{_PROGRAMS}.*)",
+        rf"(?:[\w.-]++[$#%]|[%>+]|➜ ++\S++(?: git:\S++)?(?: ✗)?) ++(?P<command>{_PROGRAMS}.*)",
+        r"(?P<command>(?:mysql|(?:MariaDB|MySQL) \[[^\]]*+\]|[\w.-]++:\d++(?:\[\d++\])?)> .*)",
+    )
+)
+# These are comments in a config file, and prompts or headings anywhere else.
+_HEADING = re.compile(rf"(?:#++|={{2,}}+|-{{3,}}+) *+`?(?P<command>{_PROGRAMS}[^`]*+)`?")
+_FILE_HEADINGS = re.compile(r"==> (\S++) <==|# configuration file (/\S+):")
+_UNIT_HEADING = re.compile(r"# (/(?:etc|run|lib|usr/lib)/systemd/system\S++)")
+_FENCE = re.compile(r"(?:```|~~~)[`~]*+ ?[\w-]*+|\{(?:code|noformat)(?::[^}]*+)?\}")
+
+
+def split(name: str, text: str, *, comments: bool) -> Iterator[tuple[Block, str | None]]:
+    """Each block, with the host that its prompt names. With `comments`, `# cat x` is no prompt."""
+    lines = _unquoted(text.split("\n"))
+    start, command, host, clock, began = 0, "", None, 0.0, 0.0
+    for index, raw in enumerate([*lines, "```"]):
+        line = raw.strip()
+        boundary = _boundary(line, comments) if len(line) <= _LONGEST_PROMPT else None
+        if boundary is None:
+            clock = printed_date(line, command) or clock
+            continue
+        body = "\n".join(lines[start:index])
+        if body.strip():
+            ending = "\n" if index < len(lines) else ""
+            yield Block(name, body + ending, start + 1, command, began), host
+        # A fence that opens after a heading or a prompt holds that command's output.
+        if boundary[0] is not None or body.strip():
+            command, host = boundary[0] or "", boundary[1]
+            began = clock + (slept(command) if command.startswith("sleep") else 0)
+            clock += slept(command)
+        start = index + 1
+
+
+def starts_with_prompt(text: str) -> bool:
+    return _boundary(text.lstrip()[:_LONGEST_PROMPT].partition("\n")[0].strip(), False) is not None
+
+
+def _boundary(line: str, comments: bool) -> tuple[str | None, str | None] | None:
+    """The command and the host, where a block ends at this line. A fence has neither."""
+    if not line:
+        return None
+    if _FENCE.fullmatch(line):
+        return None, None
+    if match := _FILE_HEADINGS.fullmatch(line) or _UNIT_HEADING.fullmatch(line):
+        return f"cat {match[match.lastindex or 1]}", None
+    for pattern in _PROMPTS if comments else (*_PROMPTS, _HEADING):
+        if match := pattern.fullmatch(line):
+            command = match["command"].strip().rstrip("=").removesuffix("---").strip()
+            return command, match.groupdict().get("host")
+    return None
+
+
+def _unquoted(lines: list[str]) -> list[str]:
+    """Without the `> ` of a quoted mail or message."""
+    if all(line.startswith(">") or not line.strip() for line in lines):
+        return [line[1:].removeprefix(" ") for line in lines]
+    return lines

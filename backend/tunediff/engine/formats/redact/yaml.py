@@ -1,0 +1,57 @@
+"""Secrets in YAML, found by line so that a broken file is redacted too."""
+
+import re
+from collections.abc import Iterator
+
+from tunediff.engine.formats.redact.lines import in_comment
+from tunediff.engine.formats.redact.names import is_harmless, is_secret_name
+from tunediff.engine.formats.redact.spans import Line, Span, lines_of
+
+# Anchors and tags stay, because other lines may depend on them.
+_LINE = re.compile(
+    r"(?P<indent>[ \t]*+)(?P<dashes>(?:-(?:[ \t]++|$))*+)"
+    r"""(?:(?P<key>"[^"]*+"|'[^']*+'|[^\s"'{#]\S*?)[ \t]*+:(?:[ \t]++|$))?"""
+    r"(?:(?:&[\w-]++|!![a-z]++)(?:[ \t]++|$))*+(?P<value>.*)"
+)
+_BLOCK = re.compile(r"[|>][-+0-9]*+[ \t]*+(?:#.*)?")
+_ALIAS = re.compile(r"\*[\w-]++")
+_LONGEST_PATH = 500
+
+
+def in_yaml(text: str) -> Iterator[Span]:
+    parents: list[tuple[int, str]] = []
+    after_secret_name = False  # As in "name: X-Api-Key", whose secret is the "value" that follows.
+    lines = lines_of(text)
+    last = -1
+    for index, line in enumerate(lines):
+        body = line.text.lstrip(" \t")
+        if index <= last or not body or not (match := _LINE.match(line.text)):
+            continue
+        if body[0] == "#":
+            yield from in_comment(line)
+            continue
+        indent, key, value = match.end("dashes"), match["key"] or "", match["value"]
+        while parents and parents[-1][0] >= indent:
+            parents.pop()
+        path = f"{parents[-1][1]}.{key}"[-_LONGEST_PATH:] if parents else key
+        if not value or value[0] == "#":
+            parents += [(indent, path)] * bool(key)
+            continue
+        is_secret = is_secret_name(path) or (key == "value" and after_secret_name)
+        after_secret_name = key == "name" and is_secret_name(value)
+        if is_secret and not is_harmless(value) and not _ALIAS.fullmatch(value):
+            last = _last_line(lines, index, indent if key else match.end("indent"))
+            start = line.end if _BLOCK.fullmatch(value) else line.end - len(value)
+            after = lines[last + 1].text.lstrip(" \t") if last + 1 < len(lines) else ""
+            # Where a closing bracket stays, the opening one must.
+            yield start + (start < line.end and after.startswith(("]", "}"))), lines[last].end
+
+
+def _last_line(lines: list[Line], index: int, indent: int) -> int:
+    """A value goes on through every line that is indented further."""
+    while index + 1 < len(lines):
+        text = lines[index + 1].text
+        if text.strip(" \t") and len(text) - len(text.lstrip(" \t")) <= indent:
+            break
+        index += 1
+    return index
