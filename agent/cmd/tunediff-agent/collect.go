@@ -9,34 +9,39 @@ import (
 
 	"tunediff/agent/internal/bundle"
 	"tunediff/agent/internal/collect"
+	"tunediff/agent/internal/config"
 	"tunediff/agent/internal/hostfs"
 )
 
 const maxDuration = 15 * time.Minute
 
-// captureFlags are the options that collect and run share.
-func captureFlags(flags *flag.FlagSet) *collect.Options {
-	options := &collect.Options{FS: "/", AgentVersion: version, Trigger: bundle.Manual}
-	flags.DurationVar(&options.Duration, "duration", time.Minute, "the `TIME` that a capture lasts, from 1s to 15m")
+// captureFlags declares the options of the commands that capture. Call the result once they are parsed.
+func captureFlags(flags *flag.FlagSet, duration time.Duration) func() (collect.Options, error) {
+	options := collect.Options{FS: "/", AgentVersion: version, Trigger: bundle.Manual}
+	flags.DurationVar(&options.Duration, "duration", duration, "the `TIME` that a capture lasts, from 1s to 15m")
 	flags.BoolVar(&options.NoSocketDiag, "no-socket-diag", false, "do not use sock_diag, which can load a kernel module; queue limits are then unknown")
-	return options
-}
-
-func checkDuration(duration time.Duration) error {
-	if duration < time.Second || duration > maxDuration {
-		return badUsage("--duration must be from 1s to 15m, not %s", duration)
+	configFile := flags.String("config", "", "the agent's config `FILE` (default "+config.DefaultPath+", if it exists)")
+	return func() (_ collect.Options, err error) {
+		if options.Duration < time.Second || options.Duration > maxDuration {
+			return options, badUsage("--duration must be from 1s to 15m, not %s", options.Duration)
+		}
+		if options.Config, err = config.Load(*configFile); err != nil {
+			return options, badInput{err}
+		}
+		options.NoSocketDiag = options.NoSocketDiag || !options.Config.SocketDiag
+		return options, nil
 	}
-	return nil
 }
 
 func collectCommand(flags *flag.FlagSet) action {
-	options := captureFlags(flags)
+	captureOptions := captureFlags(flags, time.Minute)
 	output := flags.String("output", "", "the `FILE` to write, or - for standard output")
 	return func(ctx context.Context, out console, _ []string) error {
 		if *output == "" {
 			return badUsage("collect needs --output FILE")
 		}
-		if err := checkDuration(options.Duration); err != nil {
+		options, err := captureOptions()
+		if err != nil {
 			return err
 		}
 		destination, commit, name := out.stdout, func() error { return nil }, "standard output"
@@ -49,9 +54,9 @@ func collectCommand(flags *flag.FlagSet) action {
 			destination, commit, name = file, file.Commit, *output
 		}
 		out.say("Capturing this host for %s", options.Duration)
-		captured := collect.Capture(ctx, *options)
+		captured := collect.Capture(ctx, options)
 		reportGaps(out, captured.Manifest)
-		err := captured.Write(destination)
+		err = captured.Write(destination)
 		if err == nil {
 			err = commit()
 		}

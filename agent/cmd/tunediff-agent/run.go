@@ -12,14 +12,15 @@ import (
 )
 
 func runCommand(flags *flag.FlagSet) action {
-	options := captureFlags(flags)
+	captureOptions := captureFlags(flags, time.Minute)
 	interval := flags.Duration("interval", 15*time.Minute, "the `TIME` from the start of one capture to the next, give or take a tenth")
 	stateDir := stateDirFlag(flags)
 	return func(ctx context.Context, out console, _ []string) error {
 		if *interval < time.Second {
 			return badUsage("--interval must be at least 1s, not %s", *interval)
 		}
-		if err := checkDuration(options.Duration); err != nil {
+		options, err := captureOptions()
+		if err != nil {
 			return err
 		}
 		duration := min(options.Duration, *interval)
@@ -32,7 +33,7 @@ func runCommand(flags *flag.FlagSet) action {
 			Interval: *interval, Duration: duration, Upload: server.Upload, Say: out.say,
 			Capture: func(ctx context.Context, trigger bundle.Trigger, duration time.Duration) ([]byte, error) {
 				options.Trigger, options.Duration = trigger, duration
-				captured := collect.Capture(ctx, *options)
+				captured := collect.Capture(ctx, options)
 				if trigger == bundle.Startup {
 					reportGaps(out, captured.Manifest)
 				}

@@ -35,6 +35,7 @@ func New(started time.Time) *Bundle {
 			Format: "tunediff-bundle", Version: 1, ID: hex.EncodeToString(id),
 			Capture:    Capture{StartedAt: started.UTC().Format("2006-01-02T15:04:05.000Z")},
 			Namespaces: []Namespace{}, Processes: []Process{}, Services: []Service{}, Files: []File{},
+			Cgroups: []Cgroup{}, Containers: []Container{},
 		},
 	}
 }

@@ -11,6 +11,8 @@ type Manifest struct {
 	Collectors []Collector `json:"collectors"`
 	Namespaces []Namespace `json:"namespaces"`
 	Processes  []Process   `json:"processes"`
+	Cgroups    []Cgroup    `json:"cgroups"`
+	Containers []Container `json:"containers"`
 	Services   []Service   `json:"services"`
 	Files      []File      `json:"files"`
 }
@@ -41,6 +43,7 @@ const (
 	Manual   Trigger = "manual"
 	Startup  Trigger = "startup"
 	Schedule Trigger = "schedule"
+	Spike    Trigger = "spike"
 )
 
 // Capture is the period that the bundle covers.
@@ -49,6 +52,8 @@ type Capture struct {
 	DurationMS int64   `json:"duration_ms"`
 	IntervalMS int64   `json:"interval_ms"`
 	Trigger    Trigger `json:"trigger"`
+	Reason     string  `json:"reason"`
+	LeadMS     int64   `json:"lead_ms"`
 }
 
 // Status is how a collector ended.
@@ -90,15 +95,34 @@ type Process struct {
 	Container *string `json:"container"`
 }
 
-// Service is a running nginx or Spring Boot application.
+// Cgroup is a control group that has a member in the bundle.
+type Cgroup struct {
+	ID         string `json:"id"`
+	Version    int    `json:"version"`
+	Controller string `json:"controller"`
+	Path       string `json:"path"`
+	PIDs       []int  `json:"pids"`
+}
+
+// Container is a Docker container.
+type Container struct {
+	ID             string   `json:"id"`
+	Name           string   `json:"name"`
+	ComposeProject string   `json:"compose_project"`
+	ComposeService string   `json:"compose_service"`
+	ComposeFiles   []string `json:"compose_files"`
+}
+
+// Service is a running nginx, Spring Boot application or database.
 type Service struct {
-	Name   string   `json:"name"`
-	Kind   string   `json:"kind"`
-	PID    int      `json:"pid"`
-	PIDs   []int    `json:"pids"`
-	Root   string   `json:"root"`
-	Cwd    string   `json:"cwd"`
-	Config []string `json:"config"`
+	Name    string   `json:"name"`
+	Kind    string   `json:"kind"`
+	PID     int      `json:"pid"`
+	PIDs    []int    `json:"pids"`
+	Root    string   `json:"root"`
+	Cwd     string   `json:"cwd"`
+	Config  []string `json:"config"`
+	Logging []string `json:"logging,omitempty"`
 }
 
 // File is a config file's index entry.

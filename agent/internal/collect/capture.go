@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tunediff/agent/internal/bundle"
+	"tunediff/agent/internal/config"
 	"tunediff/agent/internal/hostfs"
 )
 
@@ -19,6 +20,7 @@ type Options struct {
 	Interval     time.Duration // between samples; a second if zero
 	Trigger      bundle.Trigger
 	AgentVersion string
+	Config       config.Config
 	NoSocketDiag bool // sock_diag can make the kernel load its diagnostics modules
 }
 
@@ -35,13 +37,29 @@ type tick struct{ number, last int }
 
 func (t tick) isEdge() bool { return t.number == 0 || t.number == t.last }
 
+// often returns a test that passes at the edges, and about ten times between, but at least every 5 samples.
+func often(leastApart int) func(tick) bool {
+	next := 0
+	return func(now tick) bool {
+		if now.number < next && !now.isEdge() {
+			return false
+		}
+		next = now.number + min(max(now.last/10, leastApart), 5)
+		return true
+	}
+}
+
 // Capture samples the host for the given duration. If ctx ends sooner, so does
 // the capture, and the bundle is whole but shorter.
 func Capture(ctx context.Context, options Options) *bundle.Bundle {
 	options.Interval = cmp.Or(options.Interval, time.Second)
 	session := newSession(time.Now())
 	defer session.close()
+	for _, pattern := range options.Config.Redact {
+		session.secrets = append(session.secrets, pattern.Regexp)
+	}
 	host := takeSurvey(session, options)
+	var stubs, actuators statusSources
 	session.run(ctx, options, []collector{
 		hostCounters(options.FS),
 		pressure(options.FS),
@@ -53,8 +71,14 @@ func Capture(ctx context.Context, options Options) *bundle.Bundle {
 		networkSysctls(host),
 		sysctlFiles(options.FS),
 		systemdUnits(host),
-		nginx(host),
-		springBoot(host),
+		cgroups(host),
+		filesystems(options.FS),
+		kernelLog(options.FS),
+		nginx(host, &stubs),
+		springBoot(host, &actuators),
+		stubStatus(&stubs),
+		actuatorMetrics(&actuators),
+		databases(host),
 	})
 	manifest := &session.bundle.Manifest
 	manifest.Agent = bundle.Agent{Version: options.AgentVersion, UID: os.Geteuid()}

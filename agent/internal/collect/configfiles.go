@@ -91,7 +91,7 @@ func (c configFiles) store(entry bundle.File, kind redact.Kind, text []byte) err
 	if !utf8.ValidString(entry.Path) || !utf8.ValidString(entry.RealPath) {
 		return fmt.Errorf("the path %q is not UTF-8", entry.Path)
 	}
-	clean, lines := redact.Text(kind, string(text))
+	clean, lines := redact.Text(kind, string(text), c.r.session.secrets...)
 	entry.Root, entry.Path, entry.RedactedLines = c.root, path.Clean(entry.Path), lines
 	c.r.add(len(clean), func(b *bundle.Bundle) { b.AddFile(entry, clean) })
 	return nil

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -12,13 +13,37 @@ import (
 	"tunediff/agent/internal/redact"
 )
 
-const maxLogSize = 256 << 10
+const (
+	maxLogSize     = 256 << 10
+	maxJavaLogSize = 64 << 10
+	maxJavaLine    = 4 << 10
+)
 
 // Other lines are a backend's output or an access log that shares the file, and could hold anything.
 var nginxLogLine = regexp.MustCompile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d \[(?:info|notice|warn|error|crit|alert|emerg)\] `)
 
-// errorLogs is where one nginx's error logs ended when the capture began.
+// logFormat is how to choose among a program's log lines.
+type logFormat struct {
+	keeps  func(line string) bool
+	choose func(lines []string) []string // those that fit the size cap
+}
+
+var (
+	nginxLog = logFormat{nginxLogLine.MatchString, newest}
+	javaLog  = logFormat{isJavaProblem, func(lines []string) []string { return lastOf(lines, maxJavaLogSize) }}
+	// A stack trace's first line, and its causes.
+	javaException = regexp.MustCompile(`^(?:Caused by: |Exception in thread ".*" )?(?:\w+\.)+\w*(?:Exception|Error)\b`)
+)
+
+func isJavaProblem(line string) bool {
+	head := line[:min(len(line), 200)]
+	return len(line) <= maxJavaLine && (strings.Contains(head, "WARN") || strings.Contains(head, "ERROR") ||
+		(line[0] != '\t' && javaException.MatchString(head)))
+}
+
+// errorLogs is where one service's logs ended when the capture began.
 type errorLogs struct {
+	format logFormat
 	tree   *hostfs.Tree
 	member string
 	open   []openLog
@@ -30,8 +55,8 @@ type openLog struct {
 	offset int64
 }
 
-func watchErrorLogs(r *recorder, tree *hostfs.Tree, member string, names []string) *errorLogs {
-	logs := &errorLogs{tree: tree, member: member}
+func watchErrorLogs(r *recorder, tree *hostfs.Tree, format logFormat, member string, names []string) *errorLogs {
+	logs := &errorLogs{format: format, tree: tree, member: member}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		// A log that goes to a pipe or the journal leaves no member, which readers take as unknown.
@@ -71,11 +96,11 @@ func (l *errorLogs) record(r *recorder) {
 		text, err := log.newText()
 		r.failed(err)
 		for line := range strings.Lines(text) {
-			if strings.HasSuffix(line, "\n") && nginxLogLine.MatchString(line) {
+			if strings.HasSuffix(line, "\n") && l.format.keeps(line) {
 				lines = append(lines, strings.Clone(line))
 			}
 		}
-		lines = newest(lines)
+		lines = l.format.choose(lines)
 	}
 	r.redactedFrame(l.member, redact.Log, strings.Join(lines, ""))
 }
@@ -84,8 +109,12 @@ func (l *errorLogs) record(r *recorder) {
 func newest(lines []string) []string {
 	const timestamp = len("2006/01/02 15:04:05")
 	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:timestamp], b[:timestamp]) })
+	return lastOf(lines, maxLogSize)
+}
+
+func lastOf(lines []string, limit int) []string {
 	for first, size := len(lines)-1, 0; first >= 0; first-- {
-		if size += len(lines[first]); size > maxLogSize {
+		if size += len(lines[first]); size > limit {
 			return slices.Delete(lines, 0, first+1)
 		}
 	}
@@ -102,5 +131,8 @@ func (log openLog) newText() (string, error) {
 	}
 	start := max(log.offset, size-maxLogSize)
 	text, err := io.ReadAll(io.NewSectionReader(log.file, start, size-start))
+	if start > log.offset { // A line that lost its beginning may have lost a secret's name with it.
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
 	return string(text), err
 }

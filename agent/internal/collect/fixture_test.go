@@ -178,7 +178,7 @@ func TestErrorLogHasOnlyNewLinesAcrossARotation(t *testing.T) {
 	var logs *errorLogs
 	s.step("nginx", time.Minute, func(r *recorder) {
 		host, _ := hostFiles(r, hostfs.FS(root))
-		logs = watchErrorLogs(r, host.Tree, "log", []string{"/error.log", "/./error.log"})
+		logs = watchErrorLogs(r, host.Tree, nginxLog, "log", []string{"/error.log", "/./error.log"})
 	})
 	testhost.Write(t, root, files{"error.log": line("old") + line("first") + "a backend said hunter2\n"})
 	testhost.Must(t, os.Rename(root+"/error.log", root+"/error.log.1"))

@@ -20,7 +20,7 @@ const (
 )
 
 // nginx records each running nginx: its version, its include tree and what it logs during the capture.
-func nginx(host survey) collector {
+func nginx(host survey, stubs *statusSources) collector {
 	var logs []*errorLogs
 	return collector{
 		name: "nginx",
@@ -30,7 +30,7 @@ func nginx(host survey) collector {
 				r.failed(absent("no nginx is running"))
 			}
 			for _, master := range host.inNamingOrder(masters) {
-				if log := recordNginx(r, host, master); log != nil {
+				if log := recordNginx(r, host, master, stubs); log != nil {
 					logs = append(logs, log)
 				}
 			}
@@ -61,7 +61,7 @@ func isNginxMaster(host survey, p process) bool {
 	return strings.HasPrefix(title, masterTitle) || (!strings.HasPrefix(title, "nginx: ") && len(host.ports[p.pid]) > 0)
 }
 
-func recordNginx(r *recorder, host survey, master process) *errorLogs {
+func recordNginx(r *recorder, host survey, master process, stubs *statusSources) *errorLogs {
 	service := bundle.Service{Name: "nginx", Kind: "nginx", PID: master.pid, PIDs: []int{master.pid}, Root: master.rootName()}
 	for _, p := range host.processes {
 		if p.ppid == master.pid && p.isNginx() && !isNginxMaster(host, p) {
@@ -84,6 +84,9 @@ func recordNginx(r *recorder, host survey, master process) *errorLogs {
 		tree.include(main)
 	}
 	folder := addService(r, service, host.lowestPort(master))
+	if len(tree.seen) > 0 {
+		stubs.add(stubStatusSource(host, master, folder, tree.servers))
+	}
 	if build.version != "" {
 		r.frame(folder+"version", []byte("nginx = "+build.version+"\n"))
 	}
@@ -91,16 +94,18 @@ func recordNginx(r *recorder, host survey, master process) *errorLogs {
 	if target, err := master.fs.Readlink(master.path("fd/2")); err == nil && path.IsAbs(target) {
 		tree.logs = append(tree.logs, target)
 	}
-	return watchErrorLogs(r, files.Tree, folder+"error-log", tree.logs)
+	return watchErrorLogs(r, files.Tree, nginxLog, folder+"error-log", tree.logs)
 }
 
 // nginxTree follows include directives.
 type nginxTree struct {
-	files  configFiles
-	folder string // of the main file, which relative includes start from
-	prefix string // which other relative paths start from
-	seen   map[string]bool
-	logs   []string
+	files   configFiles
+	folder  string // of the main file, which relative includes start from
+	prefix  string // which other relative paths start from
+	seen    map[string]bool
+	logs    []string
+	blocks  [][]string // that are open
+	servers []*nginxServer
 }
 
 func (t *nginxTree) include(name string) {
@@ -118,6 +123,7 @@ func (t *nginxTree) include(name string) {
 	}
 	directives, _ := nginxconf.Scan(text)
 	for _, directive := range directives {
+		t.followServers(directive)
 		if len(directive.Words) < 2 || directive.End != ';' {
 			continue
 		}
@@ -136,6 +142,37 @@ func (t *nginxTree) include(name string) {
 		case "error_log":
 			if argument != "stderr" && !strings.HasPrefix(argument, "syslog:") && !strings.HasPrefix(argument, "memory:") {
 				t.logs = append(t.logs, under(t.prefix, argument))
+			}
+		}
+	}
+}
+
+// followServers notes what is needed to reach a stub_status location.
+func (t *nginxTree) followServers(directive nginxconf.Directive) {
+	var words []string
+	for _, word := range directive.Words {
+		words = append(words, word.Text)
+	}
+	inServer := len(t.blocks) >= 2 && t.blocks[0][0] == "http" && t.blocks[1][0] == "server"
+	switch {
+	case directive.End == '}':
+		t.blocks = t.blocks[:max(len(t.blocks)-1, 0)]
+	case directive.End == '{':
+		if t.blocks = append(t.blocks, append(words, "")[:max(len(words), 1)]); len(t.blocks) == 2 && t.blocks[1][0] == "server" {
+			t.servers = append(t.servers, &nginxServer{})
+		}
+	case inServer && len(words) > 0:
+		server, block := t.servers[len(t.servers)-1], t.blocks[len(t.blocks)-1]
+		switch last := block[len(block)-1]; {
+		case words[0] == "listen" && len(words) > 1:
+			server.listens = append(server.listens, words[1:])
+		case words[0] == "server_name" && len(words) > 1 && server.name == "" && plainHostName.MatchString(words[1]) && words[1] != "_":
+			server.name = words[1]
+		case words[0] == "stub_status" && block[0] == "server":
+			server.statusPath = "/"
+		case words[0] == "stub_status" && block[0] == "location" && !strings.HasPrefix(block[min(1, len(block)-1)], "~"):
+			if last = strings.TrimPrefix(last, "="); path.IsAbs(last) {
+				server.statusPath = last
 			}
 		}
 	}

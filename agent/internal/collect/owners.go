@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,21 +20,21 @@ const earlyDescriptors = 1024
 // findOwners finds the processes that hold each listener.
 func findOwners(r *recorder, host *survey) {
 	type listener struct {
-		port    uint16
+		address netip.AddrPort
 		network *namespace
 	}
 	all, unowned := map[uint64]listener{}, map[uint64]bool{}
 	tables := map[*namespace][]byte{}
 	for _, n := range host.namespaces {
 		err := n.sockets.Each(sockdiag.Listeners, func(s sockdiag.Socket) {
-			all[s.Inode], unowned[s.Inode] = listener{s.Local.Port(), n}, true
+			all[s.Inode], unowned[s.Inode] = listener{s.Local, n}, true
 		})
 		if !r.failed(n.explain(err)) {
 			tables[n] = []byte("inode pid\n")
 		}
 	}
 	delete(unowned, 0) // The kernel's own listeners have no inode.
-	host.ports = map[int][]uint16{}
+	host.ports = map[int][]netip.AddrPort{}
 	denied := false
 	search := func(p process, limit int) (descriptors int) {
 		names, err := p.fs.Names(p.path("fd"), limit)
@@ -44,7 +45,7 @@ func findOwners(r *recorder, host *survey) {
 		for _, inode := range slices.Compact(inodes) {
 			if held, ok := all[inode]; ok && tables[held.network] != nil {
 				delete(unowned, inode)
-				host.ports[p.pid] = append(host.ports[p.pid], held.port)
+				host.ports[p.pid] = append(host.ports[p.pid], held.address)
 				tables[held.network] = fmt.Appendln(tables[held.network], inode, p.pid)
 			}
 		}

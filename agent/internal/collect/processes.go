@@ -17,17 +17,17 @@ const maxRoutineSocketCount = 2048
 
 // Variables that decide how a JVM or Spring Boot is tuned. No others are kept.
 var allowedVariable = regexp.MustCompile(`^(?:JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|_JAVA_OPTIONS|` +
-	`SERVER_(?:PORT|ADDRESS|CONNECTION_?TIMEOUT|TOMCAT_\w+)|MANAGEMENT_(?:SERVER|ENDPOINTS)_\w+|LOGGING_CONFIG|` +
+	`SERVER_(?:PORT|ADDRESS|CONNECTION_?TIMEOUT|TOMCAT_\w+|SERVLET_CONTEXT_?PATH|SSL_ENABLED)|MANAGEMENT_(?:SERVER|ENDPOINTS)_\w+|LOGGING_CONFIG|` +
 	`SPRING_(?:APPLICATION_(?:JSON|NAME)|(?:PROFILES|CONFIG|THREADS|MAIN|DATASOURCE_HIKARI)_\w+))=`)
 
 // processDetails records the processes that matter.
 func processDetails(host survey) collector {
 	var watched []process
-	nextCount := 0
+	isDue := often(1)
 	return collector{
 		name: "processes",
 		start: func(r *recorder) {
-			notable := host.notable()
+			notable := host.notable
 			if len(notable) > maxProcesses {
 				r.failed(fmt.Errorf("only %d of %d notable processes are recorded", maxProcesses, len(notable)))
 			}
@@ -39,10 +39,9 @@ func processDetails(host survey) collector {
 			}
 		},
 		sample: func(r *recorder, now tick) {
-			if now.number < nextCount && !now.isEdge() {
+			if !isDue(now) {
 				return
 			}
-			nextCount = now.number + min(max(now.last/10, 1), 5)
 			for _, p := range watched {
 				if _, alive := p.again(); alive {
 					countDescriptors(r, p, now.isEdge())
@@ -92,7 +91,9 @@ func describe(r *recorder, host survey, p process) bool {
 	copyProcessFile(r, p, "limits")
 	copyProcessFile(r, p, "cgroup")
 	if arguments, err := p.list("cmdline"); !hasEnded(err) && !r.failed(err) {
-		if !p.isJava() && !p.isNginx() {
+		if databaseKinds[p.name] != "" {
+			arguments = databaseArguments(arguments)
+		} else if !p.isJava() && !p.isNginx() {
 			// Any argument of an unknown program could be a secret, and no rule reads them.
 			program, _, _ := strings.Cut(arguments[0], " ")
 			arguments = []string{program}

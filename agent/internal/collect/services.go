@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ func (host survey) lowestPort(p process) uint16 {
 	if len(host.ports[p.pid]) == 0 {
 		return 0
 	}
-	return slices.Min(host.ports[p.pid])
+	return slices.MinFunc(host.ports[p.pid], func(a, b netip.AddrPort) int { return cmp.Compare(a.Port(), b.Port()) }).Port()
 }
 
 // addService lists a service, and returns the folder of its members.
@@ -49,4 +50,14 @@ func addService(r *recorder, service bundle.Service, port uint16) (folder string
 		b.Manifest.Services = append(b.Manifest.Services, service)
 	})
 	return "service/" + service.Name + "/"
+}
+
+func addConfig(r *recorder, pid int, files []string) {
+	r.add(0, func(b *bundle.Bundle) {
+		for i, service := range b.Manifest.Services {
+			if service.PID == pid {
+				b.Manifest.Services[i].Config = append(service.Config, files...)
+			}
+		}
+	})
 }

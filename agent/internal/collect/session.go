@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -27,10 +28,12 @@ const (
 type session struct {
 	started   time.Time
 	recorders []*recorder
+	secrets   []*regexp.Regexp // the operator's
 
 	lock    sync.Mutex // guards what follows, and the recorders' fields
 	bundle  *bundle.Bundle
 	closers []io.Closer
+	ended   bool
 }
 
 func newSession(started time.Time) *session {
@@ -53,11 +56,7 @@ func (s *session) step(name string, deadline time.Duration, work func(*recorder)
 	began, done := time.Now(), make(chan struct{})
 	go func() {
 		defer close(done)
-		defer func() {
-			if cause := recover(); cause != nil {
-				r.stop(bundle.Failed, fmt.Sprint("panic: ", cause))
-			}
-		}()
+		defer r.survive()
 		work(r)
 	}()
 	defer func() { r.spent += time.Since(began) }()
@@ -73,6 +72,7 @@ func (s *session) step(name string, deadline time.Duration, work func(*recorder)
 func (s *session) close() {
 	s.lock.Lock()
 	defer s.lock.Unlock()
+	s.ended = true
 	for _, closer := range s.closers {
 		closer.Close()
 	}
@@ -96,11 +96,23 @@ type absent string
 
 func (a absent) Error() string { return string(a) }
 
+// denied is a problem that more rights would solve.
+type denied struct{ error }
+
+func (denied) Is(target error) bool { return target == fs.ErrPermission }
+
+// survive, when deferred, turns a panic into the collector's failure.
+func (r *recorder) survive() {
+	if cause := recover(); cause != nil {
+		r.stop(bundle.Failed, fmt.Sprint("panic: ", cause))
+	}
+}
+
 // change runs apply unless the collector was stopped.
 func (r *recorder) change(apply func()) bool {
 	r.session.lock.Lock()
 	defer r.session.lock.Unlock()
-	if r.stopped != "" {
+	if r.stopped != "" || r.session.ended {
 		return false
 	}
 	apply()
@@ -130,8 +142,17 @@ func (r *recorder) frameAt(member string, at time.Time, text []byte) {
 }
 
 func (r *recorder) redactedFrame(member string, kind redact.Kind, text string) {
-	clean, _ := redact.Text(kind, text)
-	r.frame(member, []byte(clean))
+	r.frame(member, []byte(r.redacted(kind, text)))
+}
+
+func (r *recorder) redacted(kind redact.Kind, text string) string {
+	clean, _ := redact.Text(kind, text, r.session.secrets...)
+	return clean
+}
+
+// note adds a frame that explains an outcome, and so does not count as something collected.
+func (r *recorder) note(member, text string) {
+	r.change(func() { r.session.bundle.AddFrame(member, time.Now(), []byte(text)) })
 }
 
 // failed notes a problem, if there is one. The collector goes on.
@@ -161,15 +182,20 @@ func (r *recorder) outcome() bundle.Collector {
 	if r.stopped != "" {
 		return outcome
 	}
+	// What the host lacks is no gap once something was collected, or something else went wrong.
+	problems := slices.DeleteFunc(slices.Clone(r.problems), func(problem error) bool { return errors.As(problem, new(absent)) })
+	if len(problems) == 0 && !r.recorded {
+		problems = r.problems
+	}
 	var reasons []string
-	for _, problem := range r.problems[:min(len(r.problems), maxReasons)] {
+	for _, problem := range problems[:min(len(problems), maxReasons)] {
 		reasons = append(reasons, problem.Error())
 	}
-	if more := len(r.problems) - maxReasons; more > 0 {
+	if more := len(problems) - maxReasons; more > 0 {
 		reasons = append(reasons, fmt.Sprintf("and %d more", more))
 	}
-	outcome.Reason, _ = redact.Text(redact.Log, strings.Join(reasons, "; "))
-	switch all := errors.Join(r.problems...); {
+	outcome.Reason = r.redacted(redact.Log, strings.Join(reasons, "; "))
+	switch all := errors.Join(problems...); {
 	case all == nil:
 		outcome.Status = bundle.OK
 	case r.recorded:

@@ -13,6 +13,7 @@ import (
 	"tunediff/agent/internal/bundle"
 	"tunediff/agent/internal/hostfs"
 	"tunediff/agent/internal/redact"
+	"tunediff/agent/internal/springconf"
 )
 
 var (
@@ -20,60 +21,96 @@ var (
 	javaRelease = regexp.MustCompile(`(?m)^JAVA_VERSION="([\w.+-]+)"`)
 )
 
-// springBoot records each running Spring Boot application: its versions and its application* files.
-func springBoot(host survey) collector {
-	return collector{name: "spring-boot", start: func(r *recorder) {
-		found := false
-		jvms := slices.DeleteFunc(slices.Clone(host.processes), func(p process) bool { return !p.isJava() })
-		for _, jvm := range host.inNamingOrder(jvms) {
-			isBoot, err := recordSpringBoot(r, host, jvm)
-			if _, alive := jvm.again(); err != nil && alive {
-				isBoot = r.failed(fmt.Errorf("JVM %d: %w", jvm.pid, err))
+// springBoot records each running Spring Boot application: its versions, its files and what it logs during the capture.
+func springBoot(host survey, actuators *statusSources) collector {
+	var logs []*errorLogs
+	return collector{
+		name: "spring-boot",
+		start: func(r *recorder) {
+			jvms := slices.DeleteFunc(slices.Clone(host.processes), func(p process) bool { return !p.isJava() })
+			for _, jvm := range host.inNamingOrder(jvms) {
+				log, err := recordSpringBoot(r, host, jvm, actuators)
+				if _, alive := jvm.again(); err != nil && alive {
+					r.failed(fmt.Errorf("JVM %d: %w", jvm.pid, err))
+				} else if log != nil {
+					logs = append(logs, log)
+				}
 			}
-			found = found || isBoot
-		}
-		if !found {
-			r.failed(absent("no Spring Boot application is running"))
-		}
-	}}
+			if len(logs) == 0 {
+				r.failed(absent("no Spring Boot application is running"))
+			}
+		},
+		finish: func(r *recorder) {
+			for _, log := range logs {
+				log.record(r)
+			}
+		},
+	}
 }
 
-func recordSpringBoot(r *recorder, host survey, jvm process) (bool, error) {
+// recordSpringBoot returns nil for a JVM that is not Spring Boot's.
+func recordSpringBoot(r *recorder, host survey, jvm process, actuators *statusSources) (*errorLogs, error) {
 	program, err := jvm.program()
 	if err != nil || path.Base(program) != "java" {
-		return false, err
+		return nil, err
 	}
 	cwd, cwdErr := jvm.fs.Readlink(jvm.path("cwd"))
 	arguments, argumentsErr := jvm.list("cmdline")
 	variables, variablesErr := jvm.environment()
 	files, filesErr := jvm.files(r)
 	if err := cmp.Or(cwdErr, argumentsErr, variablesErr, filesErr); err != nil {
-		return false, err
+		return nil, err
 	}
-	command := javaCommand{arguments, variables}
+	command := springconf.FromCommand(arguments, variables)
 	app := springApp{files: files, cwd: cwd, names: []string{"application"}}
-	if names := command.property("spring.config.name"); names != "" {
-		app.names = strings.Split(strings.ReplaceAll(names, " ", ""), ",")
+	if names := command.List("spring.config.name"); len(names) > 0 {
+		app.names = names
 	}
-	if err := app.readClasspath(command); err != nil || app.bootVersion == "" {
-		return false, err
+	if err := app.readClasspath(arguments); err != nil || app.bootVersion == "" {
+		return nil, err
 	}
-	locations := "./,./config/,./config/*/," + command.property("spring.config.location") + "," +
-		command.property("spring.config.additional-location")
+	locations := "./,./config/,./config/*/," + command.Get("spring.config.location") + "," + command.Get("spring.config.additional-location")
 	for _, location := range strings.FieldsFunc(locations, func(c rune) bool { return c == ',' || c == ';' }) {
-		location = strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(location), "optional:"), "file:")
-		if !strings.Contains(location, ":") { // classpath: is read above, and other schemes are not files.
-			app.copyLocation(under(cwd, location))
+		if name, ok := fileLocation(location); ok {
+			app.copyLocation(under(cwd, name))
 		}
 	}
+	properties := springconf.Resolve(app.texts, command)
+	if name, ok := fileLocation(cmp.Or(properties.Get("logging.config"), command.Get("logback.configurationFile"))); ok && path.Ext(name) == ".xml" {
+		app.copyLogback(under(cwd, name))
+	}
 	folder := addService(r, bundle.Service{Name: app.name, Kind: "spring-boot", PID: jvm.pid, PIDs: []int{jvm.pid},
-		Root: files.root, Cwd: cwd, Config: app.config}, host.lowestPort(jvm))
+		Root: files.root, Cwd: cwd, Config: app.config, Logging: app.logging}, host.lowestPort(jvm))
 	versions := "spring-boot = " + app.bootVersion + "\n"
 	if java := javaVersion(files.Tree, program); java != "" {
 		versions += "java = " + java + "\n"
 	}
 	r.frame(folder+"version", []byte(versions))
-	return true, nil
+	if len(app.libraries) > 0 {
+		r.frame(folder+"libraries", []byte(asLines(app.libraries)))
+	}
+	actuators.add(actuatorSource(host, jvm, folder, app, properties))
+	return watchErrorLogs(r, files.Tree, javaLog, folder+"log", javaLogFiles(jvm)), nil
+}
+
+// fileLocation fails for classpath:, which is read with the jar, and for schemes that are not files.
+func fileLocation(location string) (string, bool) {
+	name := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(location), "optional:"), "file:")
+	return name, name != "" && !strings.Contains(name, ":")
+}
+
+// javaLogFiles returns where the JVM's output goes, and the logs that it opened as it started.
+func javaLogFiles(jvm process) (names []string) {
+	const startupDescriptors = 256
+	descriptors, _ := jvm.fs.Names(jvm.path("fd"), startupDescriptors)
+	for _, fd := range descriptors {
+		target, _ := jvm.fs.Readlink(jvm.path("fd/" + fd))
+		isLog := path.Ext(target) == ".log" && !strings.Contains(path.Base(target), "access") && !strings.Contains(path.Base(target), "audit")
+		if path.IsAbs(target) && (fd == "1" || fd == "2" || isLog) {
+			names = append(names, target)
+		}
+	}
+	return names
 }
 
 // springApp gathers what is known of one JVM.
@@ -84,6 +121,19 @@ type springApp struct {
 	name        string
 	bootVersion string
 	config      []string
+	texts       []springconf.File // of those files, with their secrets
+	logging     []string
+	libraries   []string
+}
+
+func (a *springApp) uses(library string) bool {
+	return slices.ContainsFunc(a.libraries, func(name string) bool { return strings.HasPrefix(name, library) })
+}
+
+func (a *springApp) copyLogback(name string) {
+	if _, err := a.files.copy(name, redact.XML); !isMissing(err) && !a.files.r.failed(err) && !slices.Contains(a.logging, path.Clean(name)) {
+		a.logging = append(a.logging, path.Clean(name))
+	}
 }
 
 // copyLocation copies a folder's config files, or one file and its profile variants.
@@ -100,8 +150,8 @@ func (a *springApp) copyLocation(location string) {
 		if !ok || slices.Contains(a.config, path.Clean(name)) {
 			continue
 		}
-		if _, err := a.files.copy(name, kind); !errors.Is(err, fs.ErrNotExist) && !a.files.r.failed(err) {
-			a.config = append(a.config, path.Clean(name))
+		if text, err := a.files.copy(name, kind); !errors.Is(err, fs.ErrNotExist) && !a.files.r.failed(err) {
+			a.config, a.texts = append(a.config, path.Clean(name)), append(a.texts, springconf.File{Path: name, Text: text})
 		}
 	}
 }
@@ -131,36 +181,4 @@ func readSmall(tree *hostfs.Tree, name string) string {
 	defer file.Close()
 	text, _ := hostfs.ReadAll(file, name, maxConfigSize)
 	return string(text)
-}
-
-// javaCommand is a JVM's arguments and allowlisted variables.
-type javaCommand struct{ arguments, variables []string }
-
-// after returns the argument that follows any of the flags.
-func (c javaCommand) after(flags ...string) string {
-	at := slices.IndexFunc(c.arguments, func(argument string) bool { return slices.Contains(flags, argument) })
-	if at < 0 || at+1 == len(c.arguments) {
-		return ""
-	}
-	return c.arguments[at+1]
-}
-
-// property returns a Spring property from the strongest of arguments, system properties and variables.
-func (c javaCommand) property(name string) (value string) {
-	words := slices.Clone(c.arguments)
-	for _, variable := range c.variables {
-		if key, options, _ := strings.Cut(variable, "="); strings.HasSuffix(key, "_OPTIONS") {
-			words = append(strings.Fields(options), words...)
-		}
-	}
-	words = append(words, c.variables...)
-	variable := strings.ToUpper(strings.ReplaceAll(name, ".", "_"))
-	for _, prefix := range []string{strings.ReplaceAll(variable, "-", "_"), strings.ReplaceAll(variable, "-", ""), "-D" + name, "--" + name} {
-		for _, word := range words {
-			if rest, ok := strings.CutPrefix(word, prefix+"="); ok {
-				value = rest
-			}
-		}
-	}
-	return value
 }

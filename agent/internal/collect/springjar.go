@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/redact"
+	"tunediff/agent/internal/springconf"
 )
 
 var (
@@ -19,25 +21,45 @@ var (
 	mainClass    = regexp.MustCompile(`^(?:[a-z_]\w*\.)+([A-Z]\w*)$`)
 	startClass   = regexp.MustCompile(`(?m)^Start-Class: *(?:\w+\.)*(\w+)`)
 	// Where Spring Boot looks inside a jar, a war, or a jar without the Boot layout.
-	packagedFolders = []string{"BOOT-INF/classes/", "BOOT-INF/classes/config/", "WEB-INF/classes/", "WEB-INF/classes/config/", "", "config/"}
+	packagedFolders  = []string{"BOOT-INF/classes/", "BOOT-INF/classes/config/", "WEB-INF/classes/", "WEB-INF/classes/config/", "", "config/"}
+	logbackNames     = []string{"logback.xml", "logback-spring.xml"}
+	notableLibraries = strings.Fields(`spring-boot micrometer tomcat-embed jetty-server undertow-core reactor-netty
+		netty-transport HikariCP logback log4j mysql-connector mariadb-java postgresql jedis lettuce`)
 )
 
+// after returns the argument that follows any of the flags.
+func after(arguments []string, flags ...string) string {
+	at := slices.IndexFunc(arguments, func(argument string) bool { return slices.Contains(flags, argument) })
+	if at < 0 || at+1 == len(arguments) {
+		return ""
+	}
+	return arguments[at+1]
+}
+
+func (a *springApp) noteLibrary(name string) {
+	name = path.Base(name)
+	if path.Ext(name) == ".jar" && slices.ContainsFunc(notableLibraries, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		a.libraries = append(a.libraries, name)
+	}
+}
+
 // readClasspath finds Spring Boot's version and, if there is one, the packaged config files.
-func (a *springApp) readClasspath(command javaCommand) error {
-	if jar := command.after("-jar"); jar != "" {
+func (a *springApp) readClasspath(arguments []string) error {
+	if jar := after(arguments, "-jar"); jar != "" {
 		a.name = jarVersion.ReplaceAllString(path.Base(jar), "")
 		return a.readJar(under(a.cwd, jar))
 	}
 	// An unpacked jar, or the classes and libraries that Jib and IDEs lay out.
-	if at := slices.IndexFunc(command.arguments, mainClass.MatchString); at >= 0 {
-		a.name = mainClass.FindStringSubmatch(command.arguments[at])[1]
+	if at := slices.IndexFunc(arguments, mainClass.MatchString); at >= 0 {
+		a.name = mainClass.FindStringSubmatch(arguments[at])[1]
 	}
 	var folders []string
-	entries := strings.Split(cmp.Or(command.after("-cp", "-classpath", "--class-path"), "."), ":")
+	entries := strings.Split(cmp.Or(after(arguments, "-cp", "-classpath", "--class-path"), "."), ":")
 	for _, entry := range entries {
 		names, _ := a.files.Glob(under(a.cwd, entry))
 		for _, name := range names {
 			a.bootVersion = cmp.Or(a.bootVersion, firstGroup(bootLibrary, name))
+			a.noteLibrary(name)
 			if path.Ext(name) == ".jar" || hostfs.IsPattern(entry) {
 				continue
 			}
@@ -45,6 +67,10 @@ func (a *springApp) readClasspath(command javaCommand) error {
 			a.bootVersion = cmp.Or(a.bootVersion, firstGroup(bootManifest, manifest))
 			a.name = cmp.Or(firstGroup(startClass, manifest), a.name)
 			folders = append(folders, name)
+			unpacked, _ := a.files.Glob(name + "/BOOT-INF/lib/*.jar")
+			for _, library := range unpacked {
+				a.noteLibrary(library)
+			}
 		}
 	}
 	if len(entries) == 1 && path.Ext(entries[0]) == ".jar" { // java -cp app.jar …PropertiesLauncher
@@ -57,6 +83,9 @@ func (a *springApp) readClasspath(command javaCommand) error {
 	for _, folder := range folders {
 		for _, inner := range packagedFolders {
 			a.copyLocation(folder + "/" + inner)
+			for _, name := range logbackNames {
+				a.copyLogback(folder + "/" + inner + name)
+			}
 		}
 	}
 	return nil
@@ -91,15 +120,24 @@ func (a *springApp) readJar(name string) error {
 	}
 	for _, member := range jar.File {
 		folder, base := path.Split(member.Name)
-		if !slices.Contains(packagedFolders, folder) {
+		if a.noteLibrary(base); !slices.Contains(packagedFolders, folder) {
 			continue
 		}
-		if kind, ok := springConfigKind(base, a.names); ok {
-			entry := owner
-			entry.Path, entry.RealPath = path.Clean(name)+"!/"+member.Name, owner.RealPath+"!/"+member.Name
-			if text, err := readZipped(member); !a.files.r.failed(err) && !a.files.r.failed(a.files.store(entry, kind, text)) {
-				a.config = append(a.config, entry.Path)
+		kind, isConfig := springConfigKind(base, a.names)
+		if !isConfig {
+			if kind = redact.XML; !strings.HasPrefix(base, "logback") || path.Ext(base) != ".xml" {
+				continue
 			}
+		}
+		entry := owner
+		entry.Path, entry.RealPath = path.Clean(name)+"!/"+member.Name, owner.RealPath+"!/"+member.Name
+		text, err := readZipped(member)
+		switch {
+		case a.files.r.failed(err) || a.files.r.failed(a.files.store(entry, kind, text)):
+		case isConfig:
+			a.config, a.texts = append(a.config, entry.Path), append(a.texts, springconf.File{Path: entry.Path, Text: string(text)})
+		default:
+			a.logging = append(a.logging, entry.Path)
 		}
 	}
 	return nil

@@ -1,8 +1,10 @@
 package collect
 
 import (
+	"net/netip"
 	"slices"
 
+	"tunediff/agent/internal/config"
 	"tunediff/agent/internal/hostfs"
 )
 
@@ -11,12 +13,14 @@ type survey struct {
 	fs         hostfs.FS
 	processes  []process
 	namespaces []*namespace
-	networkOf  map[int]*namespace // by PID
-	ports      map[int][]uint16   // the ports on which each PID listens
+	networkOf  map[int]*namespace       // by PID
+	ports      map[int][]netip.AddrPort // where each PID listens
+	notable    []process
+	config     config.Config
 }
 
 func takeSurvey(s *session, options Options) survey {
-	host := survey{fs: options.FS}
+	host := survey{fs: options.FS, config: options.Config}
 	for _, part := range []struct {
 		name string
 		find func(*recorder, *survey)
@@ -30,6 +34,7 @@ func takeSurvey(s *session, options Options) survey {
 			host = draft
 		}
 	}
+	host.notable = host.chooseNotable()
 	return host
 }
 
@@ -38,9 +43,9 @@ const (
 	maxProcesses = 512
 )
 
-// notable returns the processes that matter from the start, most telling first:
-// nginx and JVMs, the largest in memory, and the holders of listeners.
-func (host survey) notable() []process {
+// chooseNotable returns the processes that matter from the start, most telling first:
+// nginx, JVMs and databases, the largest in memory and in CPU so far, and the holders of listeners.
+func (host survey) chooseNotable() []process {
 	var chosen []process
 	seen := map[int]bool{}
 	choose := func(from []process, wanted func(process) bool) {
@@ -52,7 +57,10 @@ func (host survey) notable() []process {
 		}
 	}
 	choose(host.processes, func(p process) bool { return p.isNginx() || p.isJava() })
-	choose(top(host.processes, func(p process) int { return p.residentPages }), func(process) bool { return true })
+	all := func(process) bool { return true }
+	choose(host.databaseServers(), all)
+	choose(top(host.processes, func(p process) int { return p.residentPages }), all)
+	choose(top(host.processes, func(p process) int { return p.cpuTicks }), all)
 	choose(host.processes, func(p process) bool { return len(host.ports[p.pid]) > 0 })
 	return chosen
 }

@@ -19,7 +19,7 @@ var unitFolders = []string{
 func systemdUnits(host survey) collector {
 	return collector{name: "systemd-units", start: func(r *recorder) {
 		var patterns []string
-		for _, p := range host.notable() {
+		for _, p := range host.notable {
 			if unit, _ := p.placement(); unit != "" && !hostfs.IsPattern(unit) {
 				patterns = append(patterns, unitPatterns(unit)...)
 			}

@@ -4,6 +4,7 @@ package redact
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -23,6 +24,10 @@ const (
 	Sysctl     Kind = "sysctl"
 	Log        Kind = "log"
 	Arguments  Kind = "arguments" // an argument, or a NAME=value variable, a line
+	XML        Kind = "xml"
+	Redis      Kind = "redis"
+	Plain      Kind = "plain"  // any other text
+	Status     Kind = "status" // counters that a server names, where only the operator's patterns apply
 )
 
 // span is the byte range of a secret.
@@ -30,12 +35,16 @@ type span struct{ start, end int }
 
 var finders = map[Kind]func(string) []span{
 	Nginx: inNginx, YAML: inYAML, Properties: inProperties, Systemd: inSystemd,
-	Sysctl: inProperties, Log: inLog, Arguments: inArguments,
+	Sysctl: inProperties, Log: inLog, Arguments: inArguments, XML: inXML, Redis: inRedis, Plain: inWords,
 }
 
 // Text returns text without its secrets, and the numbers, from 1, of the lines that changed.
-func Text(kind Kind, text string) (string, []int) {
-	spans := append(finders[kind](text), inAnyText(text)...)
+// It also removes what the operator's patterns match in a line: their first group, if they have one.
+func Text(kind Kind, text string, patterns ...*regexp.Regexp) (string, []int) {
+	spans := inPatterns(text, patterns)
+	if kind != Status {
+		spans = slices.Concat(spans, finders[kind](text), inAnyText(text))
+	}
 	var out strings.Builder
 	var changed []int
 	at, number := 0, 1
@@ -61,6 +70,20 @@ func Text(kind Kind, text string) (string, []int) {
 	}
 	out.WriteString(text[at:])
 	return out.String(), slices.Compact(changed)
+}
+
+func inPatterns(text string, patterns []*regexp.Regexp) (spans []span) {
+	for _, pattern := range patterns {
+		for _, line := range linesOf(text) {
+			for _, match := range pattern.FindAllStringSubmatchIndex(line.text, -1) {
+				if len(match) > 2 && match[2] >= 0 {
+					match = match[2:]
+				}
+				spans = append(spans, span{line.start + match[0], line.start + match[1]})
+			}
+		}
+	}
+	return spans
 }
 
 func merged(spans []span) (out []span) {

@@ -1,0 +1,82 @@
+package collect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/redact"
+)
+
+// mount is a line of mountinfo.
+type mount struct {
+	device, root, point, kind string
+	options                   []string // of the file system, not of this mount of it
+}
+
+var mountEscapes = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\134`, `\`)
+
+func parseMounts(mountinfo string) (mounts []mount) {
+	for line := range strings.Lines(mountinfo) {
+		own, shared, _ := strings.Cut(line, " - ")
+		if before, after := strings.Fields(own), strings.Fields(shared); len(before) > 4 && len(after) > 1 {
+			mounts = append(mounts, mount{before[2], mountEscapes.Replace(before[3]), mountEscapes.Replace(before[4]),
+				after[0], strings.Split(after[len(after)-1], ",")})
+		}
+	}
+	return mounts
+}
+
+// hostMountinfo prefers PID 1's mounts, because a sandboxed agent sees its own as read-only.
+func hostMountinfo(fs hostfs.FS) string {
+	if text := fs.Line("/proc/1/mountinfo"); text != "" {
+		return text
+	}
+	return fs.Line("/proc/self/mountinfo")
+}
+
+const maxFilesystems = 64
+
+// Asking a network or FUSE file system can hang, and asking autofs mounts it.
+var localFilesystems = []string{"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "vfat", "tmpfs", "overlay"}
+
+// filesystems records the mounts, and the space and inodes left on each.
+func filesystems(fs hostfs.FS) collector {
+	var local []mount
+	return collector{
+		name: "filesystems",
+		start: func(r *recorder) {
+			text := hostMountinfo(fs)
+			if text == "" {
+				r.failed(absent("there is no mount table"))
+				return
+			}
+			r.redactedFrame("host/proc/self/mountinfo", redact.Plain, text)
+			for _, m := range parseMounts(text) {
+				isContainers := m.kind == "overlay" && m.point != "/" || m.kind == "tmpfs" && strings.Count(m.point, "/") > 2
+				if slices.Contains(localFilesystems, m.kind) && !slices.Contains(m.options, "ro") && !isContainers &&
+					len(local) < maxFilesystems && !slices.ContainsFunc(local, func(known mount) bool { return known.device == m.device }) {
+					local = append(local, m)
+				}
+			}
+		},
+		sample: func(r *recorder, now tick) {
+			if !now.isEdge() || len(local) == 0 {
+				return
+			}
+			table := []byte("device type size used available inodes inodes_free name\n")
+			for _, m := range local {
+				var s unix.Statfs_t
+				// A sandbox can lay another file system over a mount point, so look from PID 1's root first.
+				if unix.Statfs(fs.Path("/proc/1/root/"+m.point+"/."), &s) == nil || unix.Statfs(fs.Path(m.point), &s) == nil {
+					block := uint64(s.Frsize)
+					table = fmt.Appendln(table, m.device, m.kind, s.Blocks*block, (s.Blocks-s.Bfree)*block, s.Bavail*block, s.Files, s.Ffree, m.point)
+				}
+			}
+			r.frame("host/filesystems", table)
+		},
+	}
+}

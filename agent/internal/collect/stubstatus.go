@@ -1,0 +1,83 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	stubStatusAnswer = regexp.MustCompile(`^Active connections: \d+\s+server accepts handled requests[\s\d]+Reading: \d+ Writing: \d+ Waiting: \d+\s*$`)
+	plainHostName    = regexp.MustCompile(`^\w[\w.-]*$`)
+)
+
+// nginxServer is what a server block says about reaching it.
+type nginxServer struct {
+	listens    [][]string
+	name       string
+	statusPath string
+}
+
+func stubStatus(found *statusSources) collector {
+	return askServices("stub-status", found.all, often(1), "no nginx is running")
+}
+
+// stubStatusSource finds a stub_status location that the master listens for.
+func stubStatusSource(host survey, master process, folder string, servers []*nginxServer) *statusSource {
+	reason := "no location has stub_status"
+	for _, server := range servers {
+		if server.statusPath == "" {
+			continue
+		}
+		reason = "the server with stub_status has no TCP listener that the agent can use"
+		if client := server.client(host, master); client != nil {
+			return &statusSource{folder: folder, facts: client.facts, ask: func(ctx context.Context, r *recorder) error {
+				defer client.hangUp()
+				body, err := client.get(ctx, "")
+				if err != nil {
+					return err
+				}
+				if !stubStatusAnswer.Match(body) {
+					return unavailable{"not-exposed", "the answer is not stub_status's; nginx may need a reload"}
+				}
+				r.frame(folder+"stub_status", body)
+				return nil
+			}}
+		}
+	}
+	return notConfigured(folder, reason)
+}
+
+func (s nginxServer) client(host survey, master process) (best *statusClient) {
+	if len(s.listens) == 0 {
+		s.listens = [][]string{{"80"}, {"8000"}}
+	}
+	for _, listen := range s.listens {
+		name, portText, err := net.SplitHostPort(listen[0])
+		if _, notPort := strconv.Atoi(listen[0]); err != nil && notPort == nil {
+			portText = listen[0]
+		} else if err != nil {
+			name, portText = strings.Trim(listen[0], "[]"), "80"
+		}
+		port, _ := strconv.ParseUint(portText, 10, 16)
+		address, _ := netip.ParseAddr(cmp.Or(strings.Trim(name, "*"), "0.0.0.0"))
+		client := host.clientFor(master, address, uint16(port))
+		if client == nil || slices.Contains(listen, "proxy_protocol") || slices.Contains(listen, "quic") {
+			continue
+		}
+		client.base.Path = s.statusPath
+		if s.name != "" {
+			client.base.Host = net.JoinHostPort(s.name, portText)
+		}
+		if !slices.Contains(listen, "ssl") {
+			return client
+		}
+		client.base.Scheme, best = "https", cmp.Or(best, client)
+	}
+	return best
+}
