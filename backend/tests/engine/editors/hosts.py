@@ -3,6 +3,7 @@
 import subprocess
 import tempfile
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from tunediff.engine.editors.planner import make_plan
@@ -26,7 +27,8 @@ def files_of(contents):
 
 
 def host_with(contents, *linked, **fields):
-    return Observations(files=(*files_of(contents).values(), *linked), **fields)
+    captured = {"started_at": datetime(2026, 1, 1, tzinfo=UTC), **fields}
+    return Observations(files=(*files_of(contents).values(), *linked), **captured)
 
 
 def nginx_host(main, others=None, version="1.22.1", **process):
@@ -79,9 +81,9 @@ def apply(host, *intents):
     return apply_findings(host, [finding(*intents)])
 
 
-def apply_findings(host, findings):
+def apply_findings(host, findings, options=None):
     """Plan, and patch with the real tools. Planning again must then change nothing."""
-    plan = Plan.model_validate_json(make_plan(host, findings).model_dump_json())
+    plan = Plan.model_validate_json(make_plan(host, findings, options).model_dump_json())
     before = {file.real_path: file.data for file in host.files}
     diff = "".join(change.diff for change in plan.changes)
     zero = any(change.needs_unidiff_zero for change in plan.changes)
@@ -89,7 +91,9 @@ def apply_findings(host, findings):
     files = [config_file(f.path, after[f.real_path], real_path=f.real_path) for f in host.files]
     files += [config_file(path, data) for path, data in after.items() if path not in before]
     result = replace(host, files=tuple(files))
-    assert make_plan(result, findings).changes == ()
+    assert make_plan(result, findings, options).changes == ()
+    written = {file.real_path: file.fingerprint for file in files}
+    assert all(change.new_fingerprint == written[change.path] for change in plan.changes)
     return Applied(plan, result)
 
 

@@ -81,10 +81,10 @@ def test_a_higher_saved_ceiling_is_activated_and_not_lowered():
     assert done.commands("activate") == [f"sysctl -w {KEY}=65535"]
 
 
-def test_a_list_loses_the_comment_that_would_break_it():
+def test_a_list_has_the_comment_that_would_break_it_moved_above():
     intent = SetSysctl(key="net.ipv4.tcp_rmem", value="1 2 9", reason="")
     done = apply(host_with({OURS: "net.ipv4.tcp_rmem = 1 2 3 # note\n"}), intent)
-    assert done.text(OURS) == "net.ipv4.tcp_rmem = 1 2 9\n"
+    assert done.text(OURS) == "# note\nnet.ipv4.tcp_rmem = 1 2 9\n"
 
 
 def test_keys_share_one_drop_in():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from tunediff.engine.editors.draft import Draft
 from tunediff.engine.formats.config.file import ConfigFile
 
 CONTEXT = 3
@@ -21,6 +22,11 @@ class _Block:
 
     old: range
     new: range
+
+
+def diffs_between(before: Draft, after: Draft) -> str:
+    changed = [(before.existing(path), new) for path, new in after.edited.items()]
+    return "".join(unified_diff(o, new).text for o, new in changed if not o or o.data != new.data)
 
 
 def unified_diff(old: ConfigFile | None, new: ConfigFile) -> Diff:

@@ -38,8 +38,11 @@ class Draft:
 
     def file(self, path: str) -> ConfigFile:
         """The file with this path or real path, or an empty one to create."""
+        return self.existing(path) or ConfigFile(path, b"")
+
+    def existing(self, path: str) -> ConfigFile | None:
         by_real_path = (file for file in self.files.values() if file.real_path == path)
-        return self.files.get(path) or next(by_real_path, ConfigFile(path, b""))
+        return self.files.get(path) or next(by_real_path, None)
 
     def apply(self, splices: Iterable[Splice]) -> "Draft":
         """Insertions at one offset keep their order, and a repeated splice counts once."""
@@ -92,7 +95,8 @@ def _spliced(old: ConfigFile, splices: Sequence[Splice]) -> ConfigFile:
             raise UnsafeEditError(f"{where} would need a copy of text that was not captured.")
         parts += [old.text[at : splice.start], splice.text]
         at = splice.end
-    new = ConfigFile(old.path, encode("".join(parts) + old.text[at:]), old.real_path, old.root)
+    data = encode("".join(parts) + old.text[at:])
+    new = ConfigFile(old.path, data, old.real_path, old.root, path_is_guess=old.path_is_guess)
 
     starts = [0, *accumulate(map(len, old.lines))]
     redacted = set()

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from tunediff.engine.editors.nginx.instance import nginx_command
 from tunediff.engine.editors.outcome import Outcome
-from tunediff.engine.editors.systemd import is_system_service
-from tunediff.engine.facts.config.systemd import UnitConfig
-from tunediff.engine.formats.config.file import ConfigError, printable
-from tunediff.engine.formats.observed import HOST_ROOT, Observations, Service
+from tunediff.engine.editors.systemd import own_unit
+from tunediff.engine.formats.config.file import printable
+from tunediff.engine.formats.observed import Observations
 from tunediff.engine.model.base import Activation
 from tunediff.engine.model.plan import Step
 
@@ -39,9 +38,10 @@ def _activations(host: Observations, outcomes: Sequence[Outcome]) -> Iterator[St
     units = dict.fromkeys(unit for outcome in outcomes for unit in outcome.units)
     for name in dict.fromkeys(name for outcome in outcomes for name in outcome.services):
         service = host.service(name)
-        unit = _own_unit(host, service) if service else None
+        unit = own_unit(host, service) if service else None
         needs = {outcome.activation for outcome in outcomes if name in outcome.services}
-        if unit in units:
+        # A pasted service has no process, so only its name ties it to a unit.
+        if unit in units or (unit is None and f"{name}.service" in units):
             continue
         if service and needs == {Activation.RELOAD}:
             command = (
@@ -53,6 +53,9 @@ def _activations(host: Observations, outcomes: Sequence[Outcome]) -> Iterator[St
             yield _restart(name, unit)
     for unit in units:
         yield _restart(unit, unit)
+    if any(outcome.activation == Activation.REBOOT for outcome in outcomes):
+        description = "Reboot, with a console at hand. This drops every connection."
+        yield Step(phase="activate", description=description, drops_connections=True)
 
 
 def _restart(name: str, unit: str | None) -> Step:
@@ -63,20 +66,6 @@ def _restart(name: str, unit: str | None) -> Step:
         command=_systemctl("restart", unit) if unit else None,
         drops_connections=True,
     )
-
-
-def _own_unit(host: Observations, service: Service) -> str | None:
-    """Its unit, unless it only inherited one from what started it, such as cron or sshd."""
-    process = host.main_process(service)
-    unit = process.unit if process and not process.container else None
-    if process is None or unit is None or not is_system_service(unit):
-        return None
-    try:
-        start = UnitConfig(host.files_in(HOST_ROOT), unit).get("ExecStart")
-    except ConfigError:
-        start = None
-    clues = f"{unit} {start.value if start else ''}"
-    return unit if service.name in clues or process.name in clues else None
 
 
 def _systemctl(verb: str, unit: str) -> str:

@@ -1,48 +1,45 @@
 """Sets a kernel parameter so that it holds at boot and after `sysctl --system`."""
 
+import re
 import shlex
 
-from tunediff.engine.editors.ceilings import satisfies
+from tunediff.engine.editors.ceilings import merged, satisfies
+from tunediff.engine.editors.compose import set_container_sysctl
 from tunediff.engine.editors.draft import Draft, UnsafeEditError, is_hidden
 from tunediff.engine.editors.drop_ins import winning_drop_in
 from tunediff.engine.editors.outcome import Outcome, place, require_plain
-from tunediff.engine.editors.splice import Splice, append_lines, replace_value
-from tunediff.engine.facts.config.setting import whole_number
-from tunediff.engine.facts.config.sysctl import SYSCTL_CONF, SysctlFiles, plain_value
+from tunediff.engine.editors.splice import Splice, append_lines
+from tunediff.engine.editors.sysctl_lines import rewritten
+from tunediff.engine.facts.config.setting import parse_version
+from tunediff.engine.facts.config.sysctl import SYSCTL_CONF, SysctlFiles, fault_of, plain_value
 from tunediff.engine.formats.config.entry import Entry
+from tunediff.engine.formats.config.file import BOM
 from tunediff.engine.formats.observed import Observations
 from tunediff.engine.model.base import Activation
 from tunediff.engine.model.fixes import SetSysctl
 from tunediff.engine.model.plan import Step
 
+# Nobody picks these out, so a listing that has them is a whole one.
+_WITNESSES = {
+    True: ("net.ipv4.icmp_ratemask", "net.unix.max_dgram_qlen"),
+    False: ("fs.lease-break-time", "vm.stat_interval"),
+}
+_BUCKETS = "net.netfilter.nf_conntrack_buckets"
+
 
 def set_sysctl(draft: Draft, host: Observations, intent: SetSysctl) -> Outcome:
-    key, value = intent.key, intent.value
-    require_plain(key, value)
-    namespace = host.namespace(intent.namespace)
-    if intent.namespace is not None and not (namespace and namespace.is_host):
-        raise UnsafeEditError(
-            f"{key} is set for each network namespace, and this one is not the host's. "
-            "Set it where the container is defined, then recreate the container.",
-            _container_forms(key, value),
-        )
-    reading = host.sysctls.get(key) or (namespace.sysctls.get(key) if namespace else None)
-    live = reading.value if reading else None
-    if live is not None and satisfies(key, live, value):
-        value = " ".join(live.split())
+    key = intent.key
+    require_plain(key, intent.value)
+    live = _live_value(host, intent)
+    value = merged(key, live, intent.value)
+    if intent.namespace is not None:
+        return set_container_sysctl(draft, host, intent, live, value)
     saved = SysctlFiles(draft.files).on_reload(key)
-    if saved and satisfies(key, saved.value, value):
-        value = saved.value
-
-    # An edit for one loader often serves the other, so each is looked up afresh.
-    for find in (SysctlFiles.procps_winner, SysctlFiles.systemd_winner):
-        if not _gives(winner := find(SysctlFiles(draft.files), key), key, value):
-            draft = draft.apply([_override(draft, winner, key, value)])
-    files = SysctlFiles(draft.files)
-    for winner in (files.procps_winner(key), files.systemd_winner(key)):
-        if not _gives(winner, key, value):
-            rival = place(winner.source) if winner else "Another file"
-            raise UnsafeEditError(f"{rival} would still decide {key}.")
+    value = merged(key, saved.value if saved else None, value)
+    require_plain(value)
+    draft = _persist(draft, key, value)
+    if "nf_conntrack" in key:
+        draft = _load_conntrack_early(draft)
     return Outcome(
         draft,
         setting=key,
@@ -54,55 +51,91 @@ def set_sysctl(draft: Draft, host: Observations, intent: SetSysctl) -> Outcome:
     )
 
 
+def _live_value(host: Observations, intent: SetSysctl) -> str | None:
+    """Refuses a key that this kernel cannot take."""
+    key, namespace = intent.key, host.namespace(intent.namespace)
+    kernel = parse_version(host.kernel)
+    if key == _BUCKETS and kernel and kernel < (4, 8):
+        raise UnsafeEditError(
+            f"{key} is read-only on this kernel. Set the module's parameter instead.",
+            f"echo {intent.value} > /sys/module/nf_conntrack/parameters/hashsize\n\n"
+            f"# /etc/modprobe.d/tunediff.conf\noptions nf_conntrack hashsize={intent.value}",
+        )
+    own = namespace.sysctls if namespace else {}
+    if reading := own.get(key) or (None if intent.namespace else host.sysctls.get(key)):
+        return " ".join(reading.value.split())
+    is_whole = all(k in own or k in host.sysctls for k in _WITNESSES[key.startswith("net.")])
+    if is_whole or (key == "net.ipv4.tcp_tw_recycle" and kernel and kernel >= (4, 12)):
+        raise UnsafeEditError(f"This kernel has no {key} here, so a line for it would only fail.")
+    return None
+
+
+def _persist(draft: Draft, key: str, value: str) -> Draft:
+    loaders = [SysctlFiles.procps_winner, SysctlFiles.systemd_winner]
+    winner = SysctlFiles(draft.files).procps_winner(key)
+    # Whether sysctl.d links to a pasted sysctl.conf is unknown, and it nearly always does.
+    if winner and winner.file.path == SYSCTL_CONF and winner.file.path_is_guess:
+        loaders.pop()
+    # A line that only a byte order mark keeps from loading is where the value was meant to be.
+    marked = SysctlFiles(draft.files).procps_winner(BOM + key)
+    if marked and winner is None and _is_editable(marked):
+        draft = draft.apply([rewritten(marked, value)])
+    # An edit for one loader often serves the other, so each is looked up afresh.
+    for find in loaders:
+        if not _gives(winner := find(SysctlFiles(draft.files), key), key, value):
+            draft = draft.apply([_override(draft, winner, key, value)])
+    for find in loaders:
+        if not _gives(winner := find(SysctlFiles(draft.files), key), key, value):
+            rival = place(winner.source) if winner else "Another file"
+            raise UnsafeEditError(f"{rival} would still decide {key}.")
+    return draft
+
+
 def _gives(winner: Entry | None, key: str, value: str) -> bool:
-    if winner is None:
-        return False
-    # The kernel ignores a comment after one integer, and rejects it after anything else.
-    written = plain_value(winner) if whole_number(value) is not None else winner.value
-    return satisfies(key, written, value)
+    return bool(winner and not fault_of(winner) and satisfies(key, plain_value(winner), value))
+
+
+def _is_editable(entry: Entry) -> bool:
+    in_etc = entry.file.real_path.startswith("/etc/")
+    return in_etc and not is_hidden(entry.file, entry.start, entry.value_end)
 
 
 def _override(draft: Draft, winner: Entry | None, key: str, value: str) -> Splice:
-    if (
-        winner
-        and winner.key == key
-        and winner.file.real_path.startswith("/etc/")
-        and not is_hidden(winner.file, winner.start, winner.value_end)
-    ):
-        old = plain_value(winner)
-        if whole_number(old) is not None and whole_number(value) is not None:
-            at = winner.value_start
-            return Splice(winner.file.real_path, at, at + len(old), value)
-        return replace_value(winner, value)
+    if winner and winner.key == key and _is_editable(winner):
+        return rewritten(winner, value)
     if winner and winner.file.path == SYSCTL_CONF:
         return append_lines(winner.file, [f"{key} = {value}"])
     drop_in = winning_drop_in(draft, "/etc/sysctl.d", winner.file if winner else None)
     return append_lines(drop_in, [f"{key} = {value}"])
 
 
+def _load_conntrack_early(draft: Draft) -> Draft:
+    """At boot its keys do not exist until the module loads, and systemd would skip them."""
+    lists = (file for path, file in draft.files.items() if "/modules-load.d/" in path)
+    if any(re.search(r"^\s*nf_conntrack\s*$", file.text, re.MULTILINE) for file in lists):
+        return draft
+    own = draft.file("/etc/modules-load.d/tunediff.conf")
+    return draft.apply([append_lines(own, ["nf_conntrack"])])
+
+
 def _steps(key: str, value: str, live: str | None) -> tuple[Step, ...]:
     # Loading the whole file would also set every other key in it.
     def write(text: str) -> str:
-        return shlex.join(["sysctl", "-w", f"{key}={' '.join(text.split())}"])
+        return shlex.join(["sysctl", "-w", f"{key}={text}"])
 
-    read = shlex.join(["sysctl", key])
+    read = shlex.join(["sysctl", "-n", key])
+    # The kernel rounds these up.
+    expected = None if key in (_BUCKETS, "net.core.rps_sock_flow_entries") else value
+    check = f"{key} should read {value}."
     steps = [
         Step(phase="activate", description=f"Set {key} now.", command=write(value)),
-        Step(phase="verify", description=f"{key} should read {value}.", command=read),
+        Step(phase="verify", description=check, command=read, expected=expected),
     ]
     if live is None:
+        back = f"Set {key} back to the value you noted."
         steps.append(Step(phase="validate", description=f"Note the present {key}.", command=read))
-        steps.append(Step(phase="rollback", description=f"Set {key} back to the value you noted."))
+        steps.append(Step(phase="rollback", description=back, sysctl=key))
     else:
-        description = f"Set {key} back; restoring the file does not."
-        steps.append(Step(phase="rollback", description=description, command=write(live)))
+        back = f"Set {key} back; restoring the file does not."
+        steps.append(Step(phase="rollback", description=back, command=write(live), sysctl=key))
     return tuple(steps)
-
-
-def _container_forms(key: str, value: str) -> str:
-    return (
-        f"# docker run\n--sysctl {shlex.quote(f'{key}={value}')}\n\n"
-        f'# Compose, in the service\nsysctls:\n  {key}: "{value}"\n\n'
-        "# Kubernetes, in the pod. The kubelet may need --allowed-unsafe-sysctls.\n"
-        f'securityContext:\n  sysctls:\n    - name: {key}\n      value: "{value}"\n'
-    )

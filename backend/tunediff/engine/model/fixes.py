@@ -184,7 +184,7 @@ class SetSysfs(_Intent):
 
     kind: Literal["sysfs"] = "sysfs"
     path: str
-    """May hold `*`. Under /sys/class/net it is kept by udev, and otherwise by tmpfiles.d."""
+    """May hold `*`."""
     value: str
     old: str | None = None
 

@@ -2,11 +2,58 @@
 
 from typing import Literal
 
-from tunediff.engine.model.base import Activation, Model, Risk
+from pydantic import ConfigDict, Field
+
+from tunediff.engine.model.base import Activation, InputError, Model, Risk
+
+
+class PlanOptions(Model):
+    """A user's choices, by the id of an `Edit` or `Offer`. One set can serve many hosts."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    drop: tuple[str, ...] = ()
+    values: dict[str, str] = Field(default_factory=dict)
+    accept_risks: tuple[str, ...] = ()
+    """The trade-offs whose risk the user has acknowledged."""
+    edit_managed: bool = False
+    """Edit files that Ansible, Puppet or the like marks as its own."""
+
+
+class InvalidValueError(InputError):
+    """A value in `PlanOptions` cannot be used."""
+
+    def __init__(self, edit: str, cause: str) -> None:
+        super().__init__(edit, cause)
+        self.edit, self.cause = edit, cause
+
+    def __str__(self) -> str:
+        return f"{self.edit}: {self.cause}"
+
+
+class Effect(Model):
+    """What a program needs in order to activate an edit and read the live value back."""
+
+    kind: str
+    """The intent's kind: "sysctl", "nginx-backlog", "spring-property"."""
+    key: str
+    """The name as the running program knows it."""
+    service: str | None = None
+    """The service whose configuration it is."""
+    scope: str | None = None
+    """An nginx context, upstream or "address:port"; a unit, user, container, mount or device."""
+    expected: str | None = None
+    """The live value afterwards. None when the edit changes no live value."""
+    services: tuple[str, ...] = ()
+    """The services that need the edit's activation."""
+    units: tuple[str, ...] = ()
+    """The units that need a restart."""
+    export_only: bool = False
+    """An agent must not apply it: a trade-off, or a file that can run commands or stop a boot."""
 
 
 class Edit(Model):
-    """One setting's change."""
+    """One setting's change. It is listed under each file that it touches."""
 
     id: str
     """Stable for a setting, so that a user's choice survives regenerating the plan."""
@@ -20,6 +67,11 @@ class Edit(Model):
     """The keys of the findings that ask for it."""
     line: int | None = None
     """Its first line in the new file."""
+    effect: Effect | None = None
+    suggested: str | None = None
+    """The rules' own value, in the form that `PlanOptions.values` takes. None if it is fixed."""
+    trade_off: str | None = None
+    """The risk that was acknowledged."""
 
 
 class FileChange(Model):
@@ -31,6 +83,10 @@ class FileChange(Model):
     """The fingerprint of the file that the diff was made from; None when it creates the file."""
     needs_unidiff_zero: bool = False
     """A hunk beside a redacted line has no context, so `git apply` needs `--unidiff-zero`."""
+    base_redacted_lines: tuple[int, ...] = ()
+    """The lines that `base_fingerprint` leaves out."""
+    new_fingerprint: str | None = None
+    new_redacted_lines: tuple[int, ...] = ()
 
 
 class Step(Model):
@@ -38,17 +94,48 @@ class Step(Model):
     description: str
     command: str | None = None
     drops_connections: bool = False
+    expected: str | None = None
+    """What the command prints when all is well, with single spaces."""
+    sysctl: str | None = None
+    """The key that a rollback step sets back, so that a script can use the value it found."""
 
 
 class ManualStep(Model):
-    """A fix that could not safely become a diff, and what to do instead."""
+    """A fix that could not safely become a diff and what to do instead, or a caution about one."""
 
     finding: str
     message: str
     snippet: str | None = None
+    kind: Literal["change", "caution"] = "change"
+
+
+class Offer(Model):
+    """An edit that is left out until the user asks for it."""
+
+    id: str
+    why: Literal["trade-off", "dropped"]
+    setting: str
+    new: str
+    reason: str
+    trade_off: str | None
+    """The risk to acknowledge."""
+    findings: tuple[str, ...]
 
 
 class Plan(Model):
     changes: tuple[FileChange, ...] = ()
     steps: tuple[Step, ...] = ()
     manual: tuple[ManualStep, ...] = ()
+    pending: tuple[Edit, ...] = ()
+    """Values that the files hold already, and that only need activating."""
+    offers: tuple[Offer, ...] = ()
+    unused_options: tuple[str, ...] = ()
+    """The ids in the options that name nothing on this host."""
+
+
+class DiffGroup(Model):
+    """One diff, and every host that gets exactly it."""
+
+    change: FileChange
+    """The first host's."""
+    hosts: tuple[str, ...]

@@ -1,5 +1,6 @@
-"""Puts `backlog=` on exactly one `listen` of an address, because nginx refuses a second."""
+"""Puts a socket option on exactly one `listen` of an address, because nginx refuses a second."""
 
+from tunediff.engine.editors.asks import ask_of
 from tunediff.engine.editors.ceilings import satisfies
 from tunediff.engine.editors.draft import Draft, UnsafeEditError
 from tunediff.engine.editors.nginx import text
@@ -9,15 +10,14 @@ from tunediff.engine.editors.splice import Splice
 from tunediff.engine.facts.config.nginx import NginxConfig, Node
 from tunediff.engine.facts.config.nginx_listen import ListenSocket, listen_socket
 from tunediff.engine.formats.observed import Observations
-from tunediff.engine.model.fixes import SetNginxBacklog
+from tunediff.engine.model.fixes import SetNginxBacklog, SetNginxReuseport
 from tunediff.engine.model.plan import Step
 
 
 def set_backlog(draft: Draft, host: Observations, intent: SetNginxBacklog) -> Outcome:
     service = require_service(host, intent.service)
     config = load_config(draft, service)
-    address = f"[{intent.address}]" if ":" in intent.address else intent.address
-    endpoint, value = f"{address}:{intent.port}", str(intent.backlog)
+    endpoint, value = ":".join(ask_of(intent).scope[1:]), str(intent.backlog)
     socket = listen_socket(config, intent.address, intent.port)
     if socket is None:
         raise UnsafeEditError(f"No listen for {endpoint} was found from {config.main.file.path}.")
@@ -38,6 +38,24 @@ def set_backlog(draft: Draft, host: Observations, intent: SetNginxBacklog) -> Ou
     return reloading(draft, host, service, setting=setting, old=old, new=value, verify=verify)
 
 
+def set_reuseport(draft: Draft, host: Observations, intent: SetNginxReuseport) -> Outcome:
+    service = require_service(host, intent.service)
+    config = load_config(draft, service)
+    endpoint = ":".join(ask_of(intent).scope[1:])
+    socket = listen_socket(config, intent.address, intent.port)
+    if socket is None:
+        raise UnsafeEditError(f"No listen for {endpoint} was found from {config.main.file.path}.")
+    if not socket.reuseport:
+        draft = draft.apply([_splice(_carrier(config, socket), "reuseport")])
+    verify = Step(
+        phase="verify",
+        description=f"{endpoint} should have one listener for each worker.",
+        command=f"ss -ltn 'sport = :{intent.port}'",
+    )
+    setting, old = f"listen {endpoint} reuseport", "on" if socket.reuseport else "off"
+    return reloading(draft, host, service, setting=setting, old=old, new="on", verify=verify)
+
+
 def _carrier(config: NginxConfig, socket: ListenSocket) -> Node:
     if holder := socket.options_holder:
         return holder
@@ -46,8 +64,8 @@ def _carrier(config: NginxConfig, socket: ListenSocket) -> Node:
     candidates = [node for node in socket.listens if not config.is_shared(node)]
     if not candidates:
         raise UnsafeEditError(
-            f"{place(socket.source)} is included by several servers, and nginx takes backlog= "
-            "only once. Give one of them a listen of its own."
+            f"{place(socket.source)} is included by several servers, and nginx takes socket "
+            "options only once. Give one of them a listen of its own."
         )
     # The default server is where people look for socket options.
     return min(candidates, key=lambda n: ("default_server" not in n.args, n.name != "listen"))
@@ -56,7 +74,4 @@ def _carrier(config: NginxConfig, socket: ListenSocket) -> Node:
 def _splice(carrier: Node, option: str) -> Splice:
     if carrier.name == "server":
         return text.add_inside(carrier, [f"listen 80 {option};"])
-    for word in reversed(carrier.directive.words[2:]):
-        if word.value.startswith("backlog="):
-            return text.replace_word(carrier, word, option)
-    return text.add_argument(carrier, option)
+    return text.set_parameter(carrier, option)

@@ -8,10 +8,12 @@ from tunediff.engine.editors.nginx import text
 from tunediff.engine.editors.nginx.instance import load_config, reloading, require_includes
 from tunediff.engine.editors.outcome import Outcome, place, require_plain, require_service
 from tunediff.engine.editors.splice import Splice, append_lines
-from tunediff.engine.facts.config.nginx import NginxConfig
-from tunediff.engine.facts.config.setting import whole_number
+from tunediff.engine.facts.config.nginx import NginxConfig, Node
+from tunediff.engine.facts.config.setting import seconds, whole_number
 from tunediff.engine.formats.observed import Observations, Process
 from tunediff.engine.model.fixes import SetNginxDirective
+
+_CLIENT_LIMITS = ("keepalive_timeout", "keepalive_requests")
 
 
 def set_directive(draft: Draft, host: Observations, intent: SetNginxDirective) -> Outcome:
@@ -20,8 +22,11 @@ def set_directive(draft: Draft, host: Observations, intent: SetNginxDirective) -
     service = require_service(host, intent.service)
     config = load_config(draft, service)
     old = config.setting(intent.context, name)
-    if old and satisfies(name, old.value, value):
-        value = old.value
+    inner = _lower_inner_lines(config, intent)
+    draft = draft.apply(text.replace_word(n, n.directive.words[1], value) for n in inner)
+    config = load_config(draft, service)
+    if old and (satisfies(name, old.value, value) or _is_enough(intent, old.value)):
+        value = value if inner else old.value
     else:
         if master := host.main_process(service):
             _require_effect(master, intent)
@@ -29,7 +34,24 @@ def set_directive(draft: Draft, host: Observations, intent: SetNginxDirective) -
         result = load_config(draft, service).setting(intent.context, name)
         if result is None or result.value != value:
             raise UnsafeEditError(f"An edit of {config.main.file.path} would not set {name}.")
-    return reloading(draft, host, service, setting=name, old=old.value if old else None, new=value)
+    before = inner[0].value if inner else old.value if old else None
+    return reloading(draft, host, service, setting=name, old=before, new=value)
+
+
+def _is_enough(intent: SetNginxDirective, current: str) -> bool:
+    """Clients' keep-alive limits are ceilings, unlike an upstream's of the same names."""
+    have, want = (seconds(text.partition(" ")[0], bare=1) for text in (current, intent.value))
+    return intent.name in _CLIENT_LIMITS and have is not None and want is not None and have >= want
+
+
+def _lower_inner_lines(config: NginxConfig, intent: SetNginxDirective) -> list[Node]:
+    """Lines of servers and locations that would keep the value in `http` from taking effect."""
+    return [
+        node
+        for node in (config.named(intent.name) if intent.name in _CLIENT_LIMITS else ())
+        if node.args and node.parent and node.parent.name in ("server", "location")
+        if not _is_enough(intent, node.value)
+    ]
 
 
 def _require_effect(master: Process, intent: SetNginxDirective) -> None:

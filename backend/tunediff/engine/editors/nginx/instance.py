@@ -16,7 +16,7 @@ _USUAL_CONFIG = "/etc/nginx/nginx.conf"
 
 def load_config(draft: Draft, service: Service) -> NginxConfig:
     if not service.config:
-        raise UnsafeEditError(f"The configuration of {service.name} was not captured.")
+        raise UnsafeEditError(f"The configuration of {service.name} was not captured or supplied.")
     return NginxConfig.load(draft.files, service.config[0], service.versions.get("nginx"))
 
 

@@ -1,16 +1,18 @@
 """Makes nginx reuse its connections to one upstream, and change nothing else that it sends."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from tunediff.engine.editors.ceilings import satisfies
 from tunediff.engine.editors.draft import Draft, UnsafeEditError
 from tunediff.engine.editors.nginx import text
 from tunediff.engine.editors.nginx.instance import load_config, reloading, require_includes
+from tunediff.engine.editors.nginx.other_passes import FASTCGI_NOTE, protocol_splices
 from tunediff.engine.editors.nginx.proxy_settings import ProxySettings, require_same_requests
+from tunediff.engine.editors.nginx.upstream import block_name
 from tunediff.engine.editors.outcome import Outcome, place, require_service
 from tunediff.engine.editors.splice import Splice
 from tunediff.engine.facts.config.nginx import NginxConfig, Node
+from tunediff.engine.facts.config.nginx_protocols import ProtocolPass, protocol_passes
 from tunediff.engine.facts.config.nginx_proxy import (
     ProxyPass,
     keeps_connections,
@@ -26,8 +28,11 @@ _TLS_IDENTITY = ("proxy_ssl_name", "proxy_ssl_certificate")
 def pool_upstream(draft: Draft, host: Observations, intent: PoolNginxUpstream) -> Outcome:
     service = require_service(host, intent.service)
     config = load_config(draft, service)
-    name = "backend_" + re.sub(r"[^a-zA-Z0-9]+", "_", intent.upstream).strip("_")
+    name = block_name(intent.upstream)
     ours = [p for p in proxy_passes(config) if p.upstream in (intent.upstream, name)]
+    others = [p for p in protocol_passes(config) if p.upstream in (intent.upstream, name)]
+    if others and not ours:
+        return _pool_protocol(draft, host, intent, others)
     if not ours:
         where = config.main.file.path
         raise UnsafeEditError(f"No proxy_pass to {intent.upstream} was found from {where}.")
@@ -52,6 +57,34 @@ def pool_upstream(draft: Draft, host: Observations, intent: PoolNginxUpstream) -
     pool = _size_pool(config, block, size) if block else _new_block(targets, name, size)
     edited = draft.apply([*pool, *ProxySettings(targets, name).splices()])
     require_same_requests(config, load_config(edited, service), targets)
+    return _pooled(edited, host, intent, block, notes)
+
+
+def _pool_protocol(
+    draft: Draft, host: Observations, intent: PoolNginxUpstream, passes: Sequence[ProtocolPass]
+) -> Outcome:
+    service, config = require_service(host, intent.service), passes[0].config
+    name, size = block_name(intent.upstream), str(intent.connections)
+    block = next((one.block for one in passes if one.block), None)
+    require_includes(config, {block, *(n for one in passes for n in one.location.lineage())})
+    settings = list(protocol_splices(config, passes, name))
+    pool = _size_pool(config, block, size) if block else _new_block(passes, name, size)
+    edited = draft.apply([*pool, *settings])
+    after = protocol_passes(load_config(edited, service))
+    if not all(one.pools for one in after if one.upstream in (intent.upstream, name)):
+        raise UnsafeEditError(f"An edit of {place(passes[0].source)} would not make it pool.")
+    notes = (FASTCGI_NOTE,) if any(one.protocol == "fastcgi" for one in passes) else ()
+    return _pooled(edited, host, intent, block, notes)
+
+
+def _pooled(
+    edited: Draft,
+    host: Observations,
+    intent: PoolNginxUpstream,
+    block: Node | None,
+    notes: tuple[str, ...],
+) -> Outcome:
+    service, size = require_service(host, intent.service), str(intent.connections)
     keepalive = block.last("keepalive") if block else None
     old = keepalive.value if keepalive else None
     new = old if old and satisfies("keepalive", old, size) else size
@@ -75,7 +108,7 @@ def _require_one_tls_identity(ours: Sequence[ProxyPass]) -> None:
 
 def _header_values_of_others(config: NginxConfig, ours: Sequence[ProxyPass]) -> set[str]:
     own = {proxy.node for proxy in ours}
-    others = (n for n in config.main.walk() if n.name == "proxy_pass" and n not in own)
+    others = (n for n in config.named("proxy_pass") if n not in own)
     return {
         arg for n in others for header in n.inherited("proxy_set_header") for arg in header.args
     }
@@ -113,7 +146,9 @@ def _size_pool(config: NginxConfig, block: Node, size: str) -> Iterator[Splice]:
         yield text.replace_word(keepalive, keepalive.directive.words[1], size)
 
 
-def _new_block(targets: Sequence[ProxyPass], name: str, size: str) -> Iterator[Splice]:
+def _new_block(
+    targets: Sequence[ProxyPass | ProtocolPass], name: str, size: str
+) -> Iterator[Splice]:
     first = targets[0]
     *_, server, http, _ = first.node.lineage()
     if any(block.value.lower() == name for block in http.all("upstream")):

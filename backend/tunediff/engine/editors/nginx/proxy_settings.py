@@ -95,7 +95,7 @@ class ProxySettings:
         elif proxy.location.all("proxy_set_header"):
             self._add_to_location(proxy, *lines)
         else:
-            self._add_to_location(proxy, *_repeated(proxy.headers, replaced), *lines)
+            self._add_to_location(proxy, *repeated(proxy.headers, replaced), *lines)
 
     def _point_at_block(self, proxy: ProxyPass) -> Splice:
         """Rename the target, and spell out each default that came from the old name."""
@@ -136,7 +136,7 @@ def require_same_requests(old: NginxConfig, new: NginxConfig, targets: Sequence[
 
 
 def _pass_nodes(config: NginxConfig) -> list[Node]:
-    return [node for node in config.main.walk() if node.name == "proxy_pass"]
+    return config.named("proxy_pass")
 
 
 def _settings(node: Node) -> list[tuple[str, ...]]:
@@ -174,7 +174,7 @@ def _require_unused_name(bare: Sequence[ProxyPass]) -> None:
         )
 
 
-def _repeated(headers: Sequence[Node], omitted: Node | None) -> Iterator[str]:
+def repeated(headers: Sequence[Node], omitted: Node | None) -> Iterator[str]:
     """Inherited headers again: as their `include` where that brings nothing else."""
     for header in headers:
         if header is omitted:

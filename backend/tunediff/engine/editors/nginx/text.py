@@ -25,6 +25,14 @@ def add_argument(node: Node, argument: str) -> Splice:
     return Splice(node.file.real_path, end, end, " " + argument)
 
 
+def set_parameter(node: Node, parameter: str) -> Splice:
+    """Replace or add a `name=value` that follows the first argument."""
+    for word in reversed(node.directive.words[2:]):
+        if word.value.partition("=")[0] == parameter.partition("=")[0]:
+            return replace_word(node, word, parameter)
+    return add_argument(node, parameter)
+
+
 def replace_arguments(node: Node, value: str) -> Splice:
     arguments = node.directive.words[1:]
     if not arguments:
@@ -74,8 +82,8 @@ def add_inside(block: Node, directives: Sequence[str]) -> Splice:
 
 def indent_step(file: ConfigFile) -> str:
     """One level of this file's indentation."""
-    steps = re.findall(r"^([ \t]*+)[^#\n]*\{[ \t\r]*\n+\1([ \t]+)[^\s#]", file.text, re.MULTILINE)
-    return str(steps[0][1]) if steps else "    "
+    found = re.search(r"^([ \t]*+)[^#\n]*\{[ \t\r]*\n+\1([ \t]+)[^\s#]", file.text, re.MULTILINE)
+    return found[2] if found else "    "
 
 
 def _add_at(file: ConfigFile, offset: int, indent: str, directives: Sequence[str]) -> Splice:

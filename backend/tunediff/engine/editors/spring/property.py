@@ -1,20 +1,29 @@
 """Sets a Spring Boot property in the file that decides it, or in one that beats that file."""
 
-import posixpath
+import contextlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
-from tunediff.engine.editors.ceilings import satisfies
+from tunediff.engine.editors.ceilings import merged
 from tunediff.engine.editors.draft import Draft, UnsafeEditError
-from tunediff.engine.editors.outcome import Outcome, place, require_plain, require_service
+from tunediff.engine.editors.outcome import (
+    Note,
+    Outcome,
+    OverriddenError,
+    place,
+    require_plain,
+    require_service,
+)
 from tunediff.engine.editors.splice import (
     Splice,
     append_lines,
     insert_lines,
     line_end,
+    line_start,
     replace_value,
 )
+from tunediff.engine.editors.spring.application import Application, source_diff
 from tunediff.engine.editors.spring.yaml_text import insertions
 from tunediff.engine.facts.config.spring import PLACEHOLDER, SpringConfig
 from tunediff.engine.facts.config.spring_sources import (
@@ -27,22 +36,25 @@ from tunediff.engine.facts.config.spring_sources import (
 )
 from tunediff.engine.formats.config.entry import Entry
 from tunediff.engine.formats.config.file import ConfigError
-from tunediff.engine.formats.observed import Observations, Process, Service
+from tunediff.engine.formats.observed import Observations
 from tunediff.engine.model.base import Activation
-from tunediff.engine.model.fixes import SetSpringProperty
+from tunediff.engine.model.fixes import RemoveSpringProperty, SetSpringProperty
 
 
 def set_property(draft: Draft, host: Observations, intent: SetSpringProperty) -> Outcome:
     key, value = intent.key, intent.value
     require_plain(key, value)
     service = require_service(host, intent.service)
-    application = _Application(service, host.main_process(service))
+    application = Application(service, host.main_process(service))
     config = application.config(draft)
     old, notes = config.get(key), _caveats(config, key)
-    if old and satisfies(key, old.value, value):
-        value, notes = old.value, ()
+    value = merged(key, old.value if old else None, value)
+    if old and old.value == value:
+        notes = ()
     else:
+        require_plain(value)
         draft = _edit(draft, application, config, key, value)
+        notes += _for_the_source(config, key, value)
     return Outcome(
         draft,
         setting=f"{service.name} {config.names(key)[0]}",
@@ -51,33 +63,59 @@ def set_property(draft: Draft, host: Observations, intent: SetSpringProperty) ->
         activation=Activation.RESTART,
         services=(service.name,),
         notes=notes,
+        key=config.names(key)[0],
     )
 
 
-@dataclass(frozen=True)
-class _Application:
-    service: Service
-    process: Process | None
-
-    @property
-    def override_path(self) -> str | None:
-        """Where Boot would find a new file. None when that would be in the root directory."""
-        cwd = self.service.cwd
-        return posixpath.join(cwd, "config/application.properties") if cwd and cwd != "/" else None
-
-    def config(self, draft: Draft) -> SpringConfig:
-        created = [self.override_path] if self.override_path in draft.files else []
-        return SpringConfig(
-            draft.files,
-            list(dict.fromkeys([*self.service.config, *filter(None, created)])),
-            self.process.cmdline if self.process else (),
-            self.process.environ if self.process else {},
-            self.service.versions.get("spring-boot"),
-            self.service.cwd or "/",
+def remove_property(draft: Draft, host: Observations, intent: RemoveSpringProperty) -> Outcome:
+    service, key = require_service(host, intent.service), intent.key
+    config = Application(service, host.main_process(service)).config(draft)
+    found, setting = config.written(key), f"{service.name} {key}"
+    if found and (found.entry is None or found.origin != "file"):
+        raise UnsafeEditError(
+            f"{place(found.source)} is not a file that can be edited. Drop {key}."
         )
+    for document in config.documents:
+        here = document.properties.get(relaxed(key))
+        if here and here.origin == "file":
+            draft = _without(draft, document, key)
+    return Outcome(draft, setting, found.value if found else None, None, Activation.LIVE)
 
 
-def _edit(draft: Draft, app: _Application, config: SpringConfig, key: str, value: str) -> Draft:
+def _without(draft: Draft, document: Document, key: str) -> Draft:
+    """The first removal of the key's lines, with any parents left empty, that moves no other."""
+    path, ignored = document.file.real_path, {relaxed(key)}
+    entry = read_documents(draft.file(path))[document.index].properties[relaxed(key)].entry
+    file, at = draft.file(path), entry.start if entry else 0
+    start, end = line_start(file, at), line_end(file, entry.value_end if entry else 0)
+    for _ in key.split("."):
+        edited = draft.apply([Splice(path, start, end, "")])
+        with contextlib.suppress(ConfigError):
+            if _others(edited, path, ignored) == _others(draft, path, ignored):
+                return edited
+        start = line_start(file, max(start - 1, 0))
+        if not file.text[start : line_end(file, start)].rstrip().endswith(":"):
+            break
+    raise UnsafeEditError(f"{file.path}:{file.line_at(at)}: remove {key} by hand.")
+
+
+def _for_the_source(config: SpringConfig, key: str, value: str) -> tuple[Note, ...]:
+    winner = config.winner(key)
+    if winner is None or winner.entry is None or winner.origin != "packaged":
+        return ()
+    entry = winner.entry
+    try:
+        diff = source_diff(entry.file, lambda f: [_replacement(replace(entry, file=f), value)])
+    except UnsafeEditError:
+        diff = None
+    message = (
+        f"{place(winner.source)} is inside the jar, so a file outside it overrides {key}. "
+        "Make the same change in the source, or the two will drift apart."
+    )
+    return (Note(message, diff),)
+
+
+def _edit(draft: Draft, app: Application, config: SpringConfig, key: str, value: str) -> Draft:
     """The first edit that gives the value and moves no other property."""
     winner = config.winner(key)
     where = place(winner.source) if winner else ", ".join(app.service.config) or app.service.name
@@ -99,7 +137,7 @@ def _edit(draft: Draft, app: _Application, config: SpringConfig, key: str, value
 
 
 def _candidates(
-    draft: Draft, app: _Application, config: SpringConfig, key: str, value: str
+    draft: Draft, app: Application, config: SpringConfig, key: str, value: str
 ) -> Iterator[Splice]:
     name, winner = config.names(key)[0], config.winner(key)
     if winner:
@@ -129,10 +167,12 @@ def _require_file(config: SpringConfig, winner: Property, value: str) -> None:
     decider = (config.winner(placeholder["name"]) if placeholder else None) or winner
     if decider.entry is None:
         assignment = decider.source.text
-        raise UnsafeEditError(
+        raise OverriddenError(
             f"{assignment} in the {decider.origin.replace('-', ' ')} beats every file. "
             "Change it where the service is started.",
-            f"{assignment.partition('=')[0]}={value}",
+            assignment.partition("=")[0] + "=",
+            decider.value,
+            value,
         )
 
 
@@ -169,7 +209,7 @@ def _others(draft: Draft, path: str, ignored: set[str]) -> list[tuple[int, str, 
     ]
 
 
-def _caveats(config: SpringConfig, key: str) -> tuple[str, ...]:
+def _caveats(config: SpringConfig, key: str) -> tuple[str | Note, ...]:
     notes = []
     winner = config.winner(key)
     if winner and (placeholder := PLACEHOLDER.fullmatch(winner.value)):
@@ -177,9 +217,7 @@ def _caveats(config: SpringConfig, key: str) -> tuple[str, ...]:
             f"{place(winner.source)} takes {key} from {placeholder['name']}. "
             "If the service's environment sets that, change it there too."
         )
-    if imported := config.winner("spring.config.import") or config.winner(
-        "spring.config.import[0]"
-    ):
+    for imported in config.unread_imports:
         notes.append(
             f"{place(imported.source)} imports more configuration, which was not read. "
             f"If that sets {key}, change it there."

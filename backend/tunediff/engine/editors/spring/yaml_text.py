@@ -16,21 +16,21 @@ def insertions(file: ConfigFile, document: int, key: str, value: str) -> Iterato
     root, parts = roots[document] if roots else None, key.split(".")
     if root is None or isinstance(root, yaml.ScalarNode):
         at = root.start_mark.index if root else len(file.text)
-        yield insert_lines(file, at, _nested(parts, value, 0, 2))
-    if root is None or not _is_block(root):
+        yield insert_lines(file, at, nested(parts, value, 0, 2))
+    if root is None or not is_block(root):
         return
-    step = _indent_step(root)
+    step = indent_step(root)
     for mapping, rest in reversed(list(_parents(root, parts))):
         column = mapping.value[0][0].start_mark.column
         # A second key of one name would stop the application from starting.
         taken = any(relaxed(k.value.split(".")[0]) == relaxed(rest[0]) for k, _ in mapping.value)
-        lines = _nested([".".join(rest)] if taken else rest, value, column, step)
-        end = _last_leaf(mapping).end_mark.index
+        lines = nested([".".join(rest)] if taken else rest, value, column, step)
+        end = last_leaf(mapping).end_mark.index
         yield insert_lines(file, line_end(file, max(end - 1, 0)), lines)
         yield insert_lines(file, line_start(file, mapping.value[0][0].start_mark.index), lines)
 
 
-def _is_block(node: yaml.Node) -> bool:
+def is_block(node: yaml.Node) -> bool:
     return isinstance(node, yaml.MappingNode) and not node.flow_style and bool(node.value)
 
 
@@ -40,26 +40,26 @@ def _parents(mapping: yaml.Node, parts: list[str]) -> Iterator[tuple[yaml.Node, 
     for name, child in mapping.value:
         length = name.value.count(".") + 1
         is_prefix = length < len(parts) and relaxed(name.value) == relaxed(".".join(parts[:length]))
-        if is_prefix and _is_block(child):
+        if is_prefix and is_block(child):
             yield from _parents(child, parts[length:])
 
 
-def _last_leaf(node: yaml.Node) -> yaml.Node:
+def last_leaf(node: yaml.Node) -> yaml.Node:
     """A block's own end mark lies past the comments that belong to the next key."""
     while isinstance(node, yaml.CollectionNode) and not node.flow_style:
         node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
     return node
 
 
-def _indent_step(root: yaml.Node) -> int:
+def indent_step(root: yaml.Node) -> int:
     steps = (
         child.value[0][0].start_mark.column - name.start_mark.column
         for name, child in root.value
-        if _is_block(child)
+        if is_block(child)
     )
     return next((int(step) for step in steps if step > 0), 2)
 
 
-def _nested(parts: Sequence[str], value: str, column: int, step: int) -> list[str]:
+def nested(parts: Sequence[str], value: str, column: int, step: int) -> list[str]:
     lines = [f"{' ' * (column + depth * step)}{part}:" for depth, part in enumerate(parts)]
     return [*lines[:-1], f"{lines[-1]} {value}"]

@@ -119,6 +119,17 @@ class NginxConfig:
             return Setting.default("1000" if self.at_least(1, 19, 10) else "100")
         return Setting.default(_DEFAULTS[name]) if name in _DEFAULTS else None
 
+    def named(self, name: str) -> list[Node]:
+        """Every directive of this name, at any depth, in order."""
+        return self._everywhere.get(name, [])
+
+    @cached_property
+    def _everywhere(self) -> dict[str, list[Node]]:
+        index: dict[str, list[Node]] = {}
+        for node in self.main.walk():
+            index.setdefault(node.name, []).append(node)
+        return index
+
     def is_shared(self, node: Node) -> bool:
         """Whether its text is included in more than one place."""
         return self._uses[node.place] > 1

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +24,7 @@ from tunediff.engine.model.base import Source
 
 PLACEHOLDER = re.compile(r"\$\{(?P<name>[^${}:]*)(?::(?P<default>[^{}]*))?\}")
 _MAX_SUBSTITUTIONS = 50
+_MAX_IMPORTS = 100
 _DEFAULTS = {
     "server.port": "8080",
     "server.tomcat.accept-count": "100",
@@ -157,12 +158,51 @@ class SpringConfig:
 
     def _read(self, profiles: Sequence[str]) -> list[Document]:
         ranked = [(rank, path) for path in self._paths if (rank := self._rank(path, profiles))]
-        documents = []
-        for _, path in sorted(ranked):
+        for _, path in ranked:
             if path not in self._files:
                 raise ConfigError(path, None, "this file was not captured")
-            documents += read_documents(self._files[path])
+        own = [d for _, path in sorted(ranked) for d in read_documents(self._files[path])]
+        # A file is imported once, and then only where it is imported.
+        seen: set[str] = set()
+        expanded = [(d, self._imported(d, profiles, seen)) for d in reversed(own)]
+        kept = [pair for pair in expanded if pair[0].file.path not in seen] or expanded
+        return [one for document, imports in reversed(kept) for one in (document, *imports)]
+
+    def _imported(self, by: Document, profiles: Sequence[str], seen: set[str]) -> list[Document]:
+        """What `spring.config.import` brings in, which beats the document that names it."""
+        selector, documents = _selector(by), []
+        if self._before(2, 4) or (selector and not matches_profiles(selector, profiles)):
+            return []
+        for _, place in self._imports(by):
+            stem, extension = posixpath.splitext(place)
+            for path in (place, *(f"{stem}-{profile}{extension}" for profile in profiles)):
+                is_new = path not in seen and path != by.file.path and len(seen) < _MAX_IMPORTS
+                if is_new and path in self._files and path.endswith(EXTENSIONS):
+                    seen.add(path)
+                    for document in read_documents(self._files[path]):
+                        documents += [document, *self._imported(document, profiles, seen)]
         return documents
+
+    def _imports(self, document: Document) -> Iterator[tuple[Property, str]]:
+        jar = next((p.partition("!/")[0] for p in self._paths if is_packaged(p)), "")
+        for item in _items(document, "spring.config.import"):
+            for part in filter(None, map(str.strip, item.value.split(","))):
+                place = part.removeprefix("optional:")
+                if place.startswith("classpath:"):
+                    yield item, f"{jar}!/BOOT-INF/classes/{place[10:].lstrip('/')}"
+                    continue
+                is_fixed = place.startswith("file:")
+                folder = self._cwd if is_fixed else posixpath.dirname(document.file.path)
+                path = re.sub("^/+", "/", place.removeprefix("file:"))
+                yield item, posixpath.normpath(posixpath.join(folder, path))
+
+    @property
+    def unread_imports(self) -> list[Property]:
+        """Imports of a config server, a config tree or a file that was not captured."""
+        imports = (found for document in self.documents for found in self._imports(document))
+        unread = [item for item, place in imports if place not in self._files]
+        given = self._overrides.get("spring.config.import")
+        return [*unread, given] if given else unread
 
     def _rank(self, path: str, profiles: Sequence[str]) -> tuple[int | str, ...] | None:
         """A higher rank wins. None for a file that the process does not read."""

@@ -76,7 +76,7 @@ class SysctlFiles:
                     wins_on_reload=winner is not None and _place(winner) == at,
                     overridden_by=winner if winner and plain_value(winner) != value else None,
                     masked_by=masks.get(entry.file.path),
-                    fault=_fault(entry),
+                    fault=fault_of(entry),
                 )
             )
         return lines
@@ -105,7 +105,7 @@ def _place(entry: Entry) -> tuple[str, int]:
     return entry.file.real_path, entry.start
 
 
-def _fault(entry: Entry) -> Literal["comment", "byte-order-mark"] | None:
+def fault_of(entry: Entry) -> Literal["comment", "byte-order-mark"] | None:
     if entry.key.startswith(BOM):
         return "byte-order-mark"
     # The kernel stops reading after one integer, but only where a space follows it.

@@ -1,5 +1,7 @@
 """The effective `[Service]` settings of a systemd unit with its drop-ins."""
 
+import re
+
 from tunediff.engine.facts.config.drop_ins import drop_ins
 from tunediff.engine.facts.config.setting import Setting
 from tunediff.engine.formats.config.entry import Entry
@@ -35,8 +37,8 @@ class UnitConfig:
         folders += [f"{directory}/{kind}.d" for directory in _DIRECTORIES]
         self.files = ([self.unit_file] if self.unit_file else []) + drop_ins(files, folders)
 
-    def winner(self, name: str) -> Entry | None:
-        entries = [
+    def entries(self, name: str) -> list[Entry]:
+        return [
             entry
             for file in self.files
             for section in parse_unit(file)
@@ -44,7 +46,17 @@ class UnitConfig:
             for entry in section.entries
             if entry.key == name
         ]
-        return entries[-1] if entries else None
+
+    def winner(self, name: str) -> Entry | None:
+        return next(reversed(self.entries(name)), None)
+
+    def environment(self) -> list[Entry]:
+        """The `Environment=` lines that still decide some variable."""
+        deciders: dict[str, Entry] = {}
+        for entry in self.entries("Environment"):
+            names = re.findall(r"""(?:^|\s)["']?(\w+)=""", entry.value)
+            deciders = deciders | dict.fromkeys(names, entry) if entry.value else {}
+        return list(dict.fromkeys(deciders.values()))
 
     def get(self, name: str) -> Setting | None:
         """None when no file sets it. Raises ConfigError."""

@@ -35,6 +35,8 @@ class ConfigFile:
     root: str = "host"
     redacted_lines: frozenset[int] = frozenset()
     recorded_fingerprint: str | None = None
+    path_is_guess: bool = False
+    """The user supplied it without saying where it lives."""
 
     def __post_init__(self) -> None:
         if not self.real_path:

@@ -1,0 +1,167 @@
+"""`tunediff plan`: the diffs for a host's findings, to read or to export. It needs no server."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tunediff.cli._inputs import Paths, ReadAs, load_bundle
+from tunediff.cli.report_view import inert
+from tunediff.engine.analysis import analyze, observations_of, rule_catalogue
+from tunediff.engine.editors.export.ansible import export_ansible
+from tunediff.engine.editors.export.patch import export_patch, group_diffs
+from tunediff.engine.editors.export.script import export_script
+from tunediff.engine.editors.planner import make_plan
+from tunediff.engine.model.base import InputError
+from tunediff.engine.model.plan import Edit, Plan, PlanOptions
+
+app = typer.Typer()
+_UNNAMED = "(unnamed host)"
+_Many = list[str] | None
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    PATCH = "patch"
+    SCRIPT = "script"
+    ANSIBLE = "ansible"
+
+
+@app.command()
+def plan(
+    paths: Paths,
+    format: Annotated[Format, typer.Option(help="What to print.")] = Format.TEXT,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    rule: Annotated[_Many, typer.Option(metavar="ID", help="Only this rule's findings.")] = None,
+    drop: Annotated[_Many, typer.Option(metavar="EDIT", help="Leave out this edit.")] = None,
+    values: Annotated[
+        _Many, typer.Option("--set", metavar="EDIT=VALUE", help="Give an edit another value.")
+    ] = None,
+    accept_risk: Annotated[
+        _Many, typer.Option(metavar="EDIT", help="Include this trade-off, accepting its risk.")
+    ] = None,
+    edit_managed: Annotated[
+        bool, typer.Option("--edit-managed", help="Edit files that Ansible or Puppet manages.")
+    ] = False,
+    each: Annotated[bool, typer.Option("--each", help="Each PATH is another host.")] = False,
+    read_as: ReadAs = None,
+) -> None:
+    """Write the fixes as diffs, a patch, a shell script or an Ansible playbook."""
+    if as_json and format != Format.TEXT:
+        raise InputError("Give --json or --format, not both.")
+    if each and format in (Format.PATCH, Format.SCRIPT):
+        raise InputError(f"A {format} is for one host. Use --format ansible with --each.")
+    if not all("=" in value for value in values or ()):
+        raise InputError("Write --set EDIT=VALUE, as in --set sysctl:host:net.core.somaxconn=8192.")
+    if unknown := set(rule or ()) - {known.id for known in rule_catalogue()}:
+        raise InputError(f"There is no rule named {min(unknown)}.")
+    options = PlanOptions(
+        drop=tuple(drop or ()),
+        values=dict(value.rpartition("=")[::2] for value in values or ()),
+        accept_risks=tuple(accept_risk or ()),
+        edit_managed=edit_managed,
+    )
+    plans = _plans([[path] for path in paths] if each else [paths], read_as, rule, options)
+    _require_used(options, list(plans.values()))
+    if as_json:
+        dumps = {host: plan.model_dump(mode="json") for host, plan in plans.items()}
+        typer.echo(json.dumps({"hosts": dumps} if each else next(iter(dumps.values())), indent=2))
+    elif format == Format.TEXT:
+        _show("\n".join(_text(plans)))
+    else:
+        _export(plans, format)
+
+
+def _plans(
+    hosts: Sequence[Sequence[Path]], read_as: _Many, rules: _Many, options: PlanOptions
+) -> dict[str, Plan]:
+    plans: dict[str, Plan] = {}
+    for paths in hosts:
+        observed = observations_of(load_bundle(paths, read_as))
+        name = observed.hostname or (f"({paths[0]})" if len(hosts) > 1 else _UNNAMED)
+        if name in plans:
+            raise InputError(f"{paths[0]} is a second capture of {name}. Give one for each host.")
+        findings = [one for one in analyze(observed).findings if not rules or one.rule in rules]
+        plans[name] = make_plan(observed, findings, options)
+    return plans
+
+
+def _require_used(options: PlanOptions, plans: Sequence[Plan]) -> None:
+    """A mistyped --drop must not leave the edit in."""
+    for id in plans[0].unused_options:
+        if all(id in plan.unused_options for plan in plans):
+            raise InputError(f"The plan has no edit {id}. Run it with no options to list them.")
+    for offer in (offer for plan in plans for offer in plan.offers):
+        if offer.why == "trade-off" and offer.id in options.values.keys() - options.accept_risks:
+            raise InputError(f"{offer.id} needs --accept-risk too: {offer.trade_off}")
+
+
+def _export(plans: Mapping[str, Plan], format: Format) -> None:
+    host, first = next(iter(plans.items()))
+    if format == Format.ANSIBLE:
+        text = export_ansible(plans)
+    elif format == Format.SCRIPT:
+        text = export_script(first, f"A TuneDiff plan for {host}")
+    else:
+        text = export_patch(first)
+    notes = [line for name, plan in plans.items() for line in _by_hand(name, plan)]
+    if not any(plan.changes for plan in plans.values()):
+        notes.append("No file needs to change.")
+    if format == Format.PATCH and any(change.needs_unidiff_zero for change in first.changes):
+        notes.append("With git, use `git apply --unidiff-zero`.")
+    if notes:
+        _show("\n".join(notes), err=True)
+    if sys.stdout.isatty():
+        _show(text)
+    else:
+        # As bytes, so that neither the locale nor a line end alters a diff.
+        typer.echo(text.encode(), nl=False)
+
+
+def _show(text: str, *, err: bool = False) -> None:
+    lines = text.replace("\r\n", "\n").split("\n")
+    shown = "\n".join(map(inert, lines))
+    typer.echo(shown.encode(sys.stdout.encoding or "utf-8", "backslashreplace"), err=err)
+
+
+def _text(plans: Mapping[str, Plan]) -> Iterator[str]:
+    groups = group_diffs(plans)
+    if not groups:
+        yield "No file needs to change."
+    for group in groups:
+        yield f"\n{group.change.path} on {', '.join(group.hosts)}"
+        yield from map(_edit, group.change.edits)
+        yield "\n" + group.change.diff.removesuffix("\n")
+    for host, plan in plans.items():
+        if plan.pending:
+            yield f"\nIn the files of {host} already, and not yet active"
+            yield from map(_edit, plan.pending)
+        if plan.steps:
+            yield f"\nSteps on {host}"
+        for step in plan.steps:
+            yield f"  {step.phase:9} {step.description}"
+            yield from [f"{'':12}$ {step.command}"] if step.command else []
+        yield from _by_hand(host, plan)
+        if plan.offers:
+            yield f"\nLeft out on {host}"
+        for offer in plan.offers:
+            yield f"  {offer.id} → {offer.new or 'change'} ({offer.why})\n    {offer.reason}"
+            yield from [f"    Risk: {offer.trade_off}"] if offer.trade_off else []
+
+
+def _edit(edit: Edit) -> str:
+    change = f"{edit.old or 'not set'} → {edit.new or 'removed'}"
+    return f"  {edit.id}: {change} ({edit.risk} risk, {edit.activation})\n    {edit.reason}"
+
+
+def _by_hand(host: str, plan: Plan) -> Iterator[str]:
+    for kind, heading in (("change", "To do by hand on"), ("caution", "Cautions for")):
+        steps = dict.fromkeys((s.message, s.snippet) for s in plan.manual if s.kind == kind)
+        yield from [f"\n{heading} {host}"] if steps else []
+        for message, snippet in steps:
+            yield f"  {message}"
+            yield from (f"      {line}" for line in (snippet or "").splitlines())
