@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from datetime import UTC
 
 from tunediff.engine.editors.planner import make_plan
+from tunediff.engine.facts.conversations import own_addresses
 from tunediff.engine.facts.host import Host
 from tunediff.engine.facts.measures import level
+from tunediff.engine.facts.resources import resources
+from tunediff.engine.facts.settings import effective_settings
 from tunediff.engine.facts.vitals import vitals
 from tunediff.engine.facts.workloads import Workloads
 from tunediff.engine.formats.bundle.archive import MAX_BUNDLE_BYTES
@@ -22,19 +25,24 @@ from tunediff.engine.formats.pasted.stored import (
 )
 from tunediff.engine.model.bundle import BundleInfo
 from tunediff.engine.model.findings import Finding
-from tunediff.engine.model.plan import Plan
+from tunediff.engine.model.plan import Plan, PlanOptions
 from tunediff.engine.model.report import Capture, Report
 from tunediff.engine.model.rules import RuleInfo
+from tunediff.engine.rules.across_hosts import HostFindings, HostLink, link_across_hosts
 from tunediff.engine.rules.catalogue import all_rules
+from tunediff.engine.rules.request_path import request_paths
 from tunediff.engine.rules.runner import Overrides, run_rules
 
 __all__ = [
     "MAX_BUNDLE_BYTES",
     "MAX_UPLOAD_BYTES",
     "BundleInfo",
+    "HostFindings",
+    "HostLink",
     "NewerVersion",
     "NotABundle",
     "NothingRecognised",
+    "PlanOptions",
     "RuleInfo",
     "TooLarge",
     "Truncated",
@@ -44,6 +52,7 @@ __all__ = [
     "import_files",
     "input_formats",
     "inspect_bundle",
+    "link_across_hosts",
     "plan_bundle",
     "rule_catalogue",
 ]
@@ -81,13 +90,18 @@ def analyze(observed: Observations, thresholds: Overrides | None = None) -> Repo
         inputs=observed.inputs,
         next_commands=next_commands(observed, findings),
         vitals=vitals(host),
+        request_paths=request_paths(host, findings),
+        resources=resources(host),
+        settings=effective_settings(host),
         workloads=host.need(Workloads).values,
     )
 
 
-def plan_bundle(data: bytes, findings: Sequence[Finding]) -> Plan:
+def plan_bundle(
+    data: bytes, findings: Sequence[Finding], options: PlanOptions | None = None
+) -> Plan:
     """The diffs of this bundle's files that carry out these findings' fixes."""
-    return make_plan(observations_of(data), findings)
+    return make_plan(observations_of(data), findings, options)
 
 
 def rule_catalogue() -> tuple[RuleInfo, ...]:
@@ -104,5 +118,6 @@ def _capture(observed: Observations) -> Capture:
         started_at=observed.started_at,
         seconds=observed.seconds,
         services=tuple(service.name for service in observed.services),
+        addresses=own_addresses(observed),
         collectors=observed.collectors,
     )

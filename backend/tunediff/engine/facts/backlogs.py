@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from tunediff.engine.facts.config.database import DatabaseConfig
 from tunediff.engine.facts.config.nginx_listen import listen_socket
 from tunediff.engine.facts.config.setting import Setting
-from tunediff.engine.facts.config.spring import SpringConfig
+from tunediff.engine.facts.config.spring import spring_config
 from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.facts.listeners import Endpoint
 from tunediff.engine.facts.nginx import NginxServers
@@ -12,6 +13,7 @@ from tunediff.engine.formats.config.file import ConfigError
 from tunediff.engine.formats.observed import Listener, Service
 
 ACCEPT_COUNT = "server.tomcat.accept-count"
+TCP_BACKLOG = "tcp-backlog"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ def asked_backlog(host: Host, endpoint: Endpoint, socket: Listener) -> AskedBack
         name, setting = "listen backlog", _of_nginx(host, service, socket)
     elif service and service.kind == "spring-boot":
         name, setting = ACCEPT_COUNT, _of_tomcat(host, service, socket)
+    elif service and service.kind == "redis":
+        name, setting = TCP_BACKLOG, _of_redis(host, service)
     if setting is None or setting.number is None or setting.number <= 0:
         return None
     return AskedBacklog(name, setting.number, setting)
@@ -44,16 +48,19 @@ def _of_nginx(host: Host, service: Service, socket: Listener) -> Setting | None:
     return Setting(listen.backlog.value, listen.source, listen.backlog.origin)
 
 
-def _of_tomcat(host: Host, service: Service, socket: Listener) -> Setting | None:
+def _of_redis(host: Host, service: Service) -> Setting | None:
+    if live := service.settings.get(TCP_BACKLOG):
+        return Setting(live.value, live.source)
     process = host.observed.main_process(service)
-    config = SpringConfig(
-        host.observed.files_in(service.root),
-        service.config,
-        process.cmdline if process else (),
-        process.environ if process else {},
-        service.versions.get("spring-boot"),
-        service.cwd or "/",
-    )
+    files, cmdline = host.observed.files_in(service.root), process.cmdline if process else ()
+    try:
+        return DatabaseConfig(files, "redis", service.config, cmdline).get(TCP_BACKLOG)
+    except ConfigError:
+        return None
+
+
+def _of_tomcat(host: Host, service: Service, socket: Listener) -> Setting | None:
+    config = spring_config(host.observed, service)
     try:
         ports = [config.get(key) for key in ("server.port", "management.server.port")]
         setting = config.get(ACCEPT_COUNT)

@@ -6,8 +6,10 @@ from typing import Self
 
 from tunediff.engine.facts.host import Fact, Host, Missing
 from tunediff.engine.facts.measures import Level, level
-from tunediff.engine.formats.observed import Limit, Observations, Process, Service
+from tunediff.engine.formats.observed import Limit, LogLine, Observations, Process, Service
 
+UNNAMED = "a program"
+_KIND_OF = {"nginx": "nginx", "java": "spring-boot", "mysqld": "mysql", "redis-server": "redis"}
 _CAP_SYS_RESOURCE = 1 << 24
 _DEFAULT_NR_OPEN = 1_048_576
 
@@ -30,6 +32,8 @@ class Program:
     name: str
     service: Service | None
     processes: tuple[Process, ...]
+    logged: tuple[LogLine, ...] = ()
+    """The lines in which it failed for want of a descriptor."""
 
     @property
     def fullest(self) -> Usage | None:
@@ -49,7 +53,7 @@ class Descriptors(Fact):
     def of(cls, host: Host) -> Self:
         observed = host.observed
         programs = [
-            Program(service.name, service, processes_of(observed, service))
+            Program(service.name, service, processes_of(observed, service), _emfile(service))
             for service in observed.services
         ]
         in_services = {process.pid for program in programs for process in program.processes}
@@ -58,9 +62,35 @@ class Descriptors(Fact):
             if process.pid not in in_services:
                 by_name[process.name].append(process)
         programs += [Program(name, None, tuple(group)) for name, group in by_name.items()]
-        if not any(program.service or program.fullest for program in programs):
+        if lines := _emfile(observed):
+            programs.append(Program(UNNAMED, None, (), lines))
+        if observed.pasted:
+            programs = _with_logs_matched(programs)
+        if not any(p.service or p.logged or any(map(is_counted, p.processes)) for p in programs):
             raise unmeasured("any process")
         return cls(tuple(programs))
+
+
+def _emfile(log: Service | Observations) -> tuple[LogLine, ...]:
+    lines = log.logged("oo many open files")
+    return tuple(line for line in lines if "open files in system" not in line.message)
+
+
+def _with_logs_matched(programs: list[Program]) -> list[Program]:
+    """Someone who pastes one program's errors and one process's limits means the same program."""
+    failing = [p for p in programs if p.logged and not any(map(open_files, p.processes))]
+    limited = [p for p in programs if not p.logged and any(map(open_files, p.processes))]
+    if len(failing) != 1 or len(limited) != 1:
+        return programs
+    (log,), (shown,) = failing, limited
+    if log.service and shown.service:
+        return programs
+    kind = log.service.kind if log.service else None
+    if kind and any(_KIND_OF.get(process.name, kind) != kind for process in shown.processes):
+        return programs
+    named = log if log.service else shown
+    both = Program(named.name, named.service, shown.processes, log.logged)
+    return [both, *(p for p in programs if p is not log and p is not shown)]
 
 
 def unmeasured(whose: str) -> Missing:
@@ -75,8 +105,22 @@ def processes_of(observed: Observations, service: Service) -> tuple[Process, ...
     return tuple(observed.processes[p] for p in pids if p is not None and p in observed.processes)
 
 
-def usage(process: Process) -> Usage | None:
-    opened, limit = level(process.metrics, "fds.open"), process.limits.get("open files")
+def pid_of(process: Process | None) -> str:
+    """For a command. Pasted output often does not show it."""
+    return str(process.pid) if process and process.pid > 0 else "PID"
+
+
+def open_files(process: Process) -> Limit | None:
+    return process.limits.get("open files")
+
+
+def is_counted(process: Process) -> bool:
+    counted = any(level(process.metrics, name) for name in ("fds.open", "fds.lsof"))
+    return counted and open_files(process) is not None
+
+
+def usage(process: Process, metric: str = "fds.open") -> Usage | None:
+    opened, limit = level(process.metrics, metric), open_files(process)
     return Usage(process, opened, limit) if opened and limit and limit.soft > 0 else None
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
+from tunediff.engine.facts.measures import activity_of
 from tunediff.engine.formats.observed import (
     Listener,
     Namespace,
@@ -71,6 +72,13 @@ class Endpoint:
     @property
     def deepest(self) -> float:
         return max((depth for _, depth in self.queue), default=0)
+
+    @cached_property
+    def drops(self) -> float | None:
+        """The handshakes that its own sockets dropped in the capture."""
+        counted = (activity_of(socket.drops) for socket in self.sockets)
+        recent = [drops.count for drops in counted if drops and drops.recent]
+        return sum(recent) if recent else None
 
     def connections(self, *states: str) -> float | None:
         """The most inbound sockets seen in these states, or in any."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
-from tunediff.engine.formats.observed import Kind, Metrics, Point
+from tunediff.engine.formats.observed import Kind, Metric, Metrics, Point
 from tunediff.engine.model.base import Source
 
 
@@ -77,7 +77,10 @@ def level(metrics: Metrics, name: str) -> Level | None:
 
 
 def activity(metrics: Metrics, name: str) -> Activity | None:
-    metric = metrics.get(name)
+    return activity_of(metrics.get(name))
+
+
+def activity_of(metric: Metric | None) -> Activity | None:
     if metric is None or metric.kind is Kind.GAUGE:
         return None
     if metric.kind is Kind.INCREASE or metric.is_lone_total:

@@ -1,6 +1,7 @@
 """Accept queue overflows, and whose they are.
 
-The kernel counts overflows for a whole network namespace, so the listener has to be inferred.
+The kernel counts overflows for a whole network namespace. Without each socket's own count of
+drops, the listener has to be inferred.
 """
 
 from dataclasses import dataclass
@@ -8,9 +9,9 @@ from functools import cached_property
 from typing import Self
 
 from tunediff.engine.facts.host import Fact, Host, Missing
-from tunediff.engine.facts.listeners import Endpoint, endpoints
+from tunediff.engine.facts.listeners import Endpoint
 from tunediff.engine.facts.measures import Activity, activity
-from tunediff.engine.formats.observed import Namespace, Observations
+from tunediff.engine.facts.networks import Network, Networks
 
 _NEARLY_FULL = 0.9
 # Sampling once a second misses most peaks, so a queue that was seen this full can have overflowed.
@@ -18,6 +19,7 @@ _CLEARLY_QUEUEING = 0.25
 _SAMPLES_TO_SHOW_A_STALL = 3
 # So few clients cannot account for many drops, however short their listener's queue is.
 _A_HANDFUL = 16
+_A_REAL_PART = 0.05
 
 
 @dataclass(frozen=True)
@@ -29,19 +31,33 @@ class Suspect:
 
 @dataclass(frozen=True, eq=False)
 class NamespaceOverflows:
-    observed: Observations
-    namespace: Namespace
-    dropped: Activity
-    """Handshake packets dropped, retransmissions included."""
+    network: Network
+    dropped: Activity | None
+    """Handshake packets dropped, retransmissions included. None if only a full queue was seen."""
     accepted: Activity | None
 
     @property
     def share(self) -> float | None:
-        return self.dropped.share_of_attempts(self.accepted)
+        return self.dropped.share_of_attempts(self.accepted) if self.dropped else None
 
-    @cached_property
+    @property
+    def recent(self) -> bool:
+        return self.dropped is not None and self.dropped.recent
+
+    @property
     def endpoints(self) -> tuple[Endpoint, ...]:
-        return endpoints(self.observed, self.namespace)
+        return self.network.endpoints
+
+    @property
+    def seen_full(self) -> bool:
+        return any(e.fill >= 1 and e.deepest > _A_HANDFUL for e in self.endpoints)
+
+    def part_of(self, endpoint: Endpoint) -> float | None:
+        """Its fraction of the drops, where the kernel counted them for each socket."""
+        counted = sum(other.drops or 0 for other in self.endpoints)
+        if endpoint.drops is None or not self.dropped or not counted >= self.dropped.count / 2 > 0:
+            return None
+        return endpoint.drops / counted
 
     @cached_property
     def stalled(self) -> tuple[Endpoint, ...]:
@@ -54,6 +70,12 @@ class NamespaceOverflows:
         working = [
             e for e in self.endpoints if e not in self.stalled and e.fullest.limit is not None
         ]
+        if any(self.part_of(e) for e in self.endpoints):
+            return tuple(
+                Suspect(e, f"Its own sockets counted {e.drops:,.0f} drops.")
+                for e in working
+                if (self.part_of(e) or 0) >= _A_REAL_PART
+            )
         if full := [e for e in working if e.fill >= _NEARLY_FULL]:
             return tuple(Suspect(e, "Its queue was seen at or near its limit.") for e in full)
         # Elimination needs every other listener to be known, and known to be working.
@@ -104,11 +126,15 @@ class Overflows(Fact):
             "The ListenOverflows counter was not read.",
             "Run `nstat` twice under load, in the service's network namespace.",
         )
-        found = tuple(
-            NamespaceOverflows(host.observed, ns, dropped, activity(ns.metrics, "Tcp.PassiveOpens"))
-            for ns in host.observed.namespaces
-            if (dropped := activity(ns.metrics, "TcpExt.ListenOverflows"))
-        )
+        everywhere = [
+            NamespaceOverflows(
+                network,
+                network.activity("TcpExt.ListenOverflows"),
+                network.activity("Tcp.PassiveOpens"),
+            )
+            for network in host.need(Networks).all
+        ]
+        found = tuple(one for one in everywhere if one.dropped or one.seen_full)
         if not found:
             raise missing
-        return cls(found, (missing,) if len(found) < len(host.observed.namespaces) else ())
+        return cls(found, (missing,) if len(found) < len(everywhere) else ())

@@ -56,3 +56,15 @@ def of_log(label: str, lines: Sequence[LogLine]) -> Evidence:
         number=len(lines),
         sources=tuple(line.source for line in lines[-_LOG_LINES_CITED:]),
     )
+
+
+def of_count(label: str, level: Level, threshold: str | None = None) -> Evidence:
+    """A level's peak, where it has no limit."""
+    return Evidence(
+        label=label,
+        value=count(level.peak),
+        number=level.peak,
+        threshold=threshold,
+        series=chart(label, "", level.points) if len(level.points) > 1 else None,
+        sources=level.sources,
+    )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 
+from tunediff.engine.model.base import Priority
 from tunediff.engine.model.findings import Finding
 from tunediff.engine.rules.rule import Symptom
 
@@ -18,6 +19,8 @@ def rank(symptoms: Iterable[Symptom]) -> tuple[Finding, ...]:
     effects: dict[str | None, list[str]] = defaultdict(list)
     for key, symptom in by_key.items():
         fired = (match for pattern in symptom.causes for match in _matching(pattern, by_key))
+        if symptom.harmful_only:
+            fired = (c for c in fired if by_key[c].finding.priority is not Priority.P2)
         cause = next((c for c in fired if key not in _chain(c, cause_of)), None)
         effects[cause].append(key)
         if cause:

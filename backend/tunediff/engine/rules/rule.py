@@ -26,6 +26,8 @@ class Symptom:
     finding: Finding
     causes: tuple[str, ...]
     """Finding keys, such as "fd-limit:nginx". With a `*`, the most harmful match is taken."""
+    harmful_only: bool = False
+    """Pass over P2 causes: a limit that is only near explains nothing."""
 
 
 Outcome = Finding | Symptom | Missing

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.formats.config.file import printable
@@ -44,7 +45,7 @@ def _run(rule: Rule, host: Host, overrides: Mapping[str, float]) -> tuple[list[S
                 continue
             symptom = outcome if isinstance(outcome, Symptom) else Symptom(outcome, ())
             finding = symptom.finding.model_copy(update={"rule": rule.id})
-            found.append(Symptom(finding, symptom.causes))
+            found.append(replace(symptom, finding=finding))
     except Missing as missing:
         gaps.append(str(missing))
     return found, gaps

@@ -10,6 +10,7 @@ process never closed, a higher limit only postpones the failure, so no change is
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from pydantic import Field
 
@@ -18,27 +19,31 @@ from tunediff.engine.facts.descriptors import (
     Program,
     Usage,
     highest_limit,
-    own_unit,
+    open_files,
+    pid_of,
     unmeasured,
+    usage,
 )
 from tunediff.engine.facts.host import Host
-from tunediff.engine.facts.listeners import endpoints
+from tunediff.engine.facts.launchers import unit_of
+from tunediff.engine.facts.leaks import Leaks
 from tunediff.engine.facts.measures import level
-from tunediff.engine.facts.nginx import NginxServers
+from tunediff.engine.facts.nginx import Nginx, NginxServers
 from tunediff.engine.facts.workloads import OPEN_CONNECTIONS, Workloads
-from tunediff.engine.formats.observed import LogLine
+from tunediff.engine.formats.observed import Limit, Process
 from tunediff.engine.model.base import Activation, Priority, Risk
 from tunediff.engine.model.findings import Evidence, Finding, Fix
-from tunediff.engine.model.fixes import SetUnitLimit
+from tunediff.engine.model.fixes import Intent, SetSysctl
 from tunediff.engine.rules import evidence
+from tunediff.engine.rules.counters import dated, is_current
+from tunediff.engine.rules.limits.raising import raise_rlimit
 from tunediff.engine.rules.nginx.capacity import raise_capacity
-from tunediff.engine.rules.rule import Outcome, Thresholds, rule
+from tunediff.engine.rules.rule import Outcome, Symptom, Thresholds, rule
 from tunediff.engine.rules.sizing import with_headroom
 from tunediff.engine.rules.wording import count, percent
 
-# With its number, since ENFILE is "(23: Too many open files in system)".
-_EMFILE = "(24: Too many open files)"
-_SELECT_LIMIT = 1024
+_SELECT_LIMIT = _USUAL_SOFT = 1024
+_USUAL_NR_OPEN = 2**20
 
 
 class Limits(Thresholds):
@@ -47,111 +52,167 @@ class Limits(Thresholds):
     smallest: float = Field(64, description="Lower limits are taken for deliberate sandboxes.")
 
 
+@dataclass(frozen=True)
+class _Short:
+    """A program that is short of descriptors. Pasted output can lack all but its log."""
+
+    program: Program
+    process: Process | None
+    usage: Usage | None
+    exhausted: bool
+
+    @property
+    def limit(self) -> Limit | None:
+        return open_files(self.process) if self.process else None
+
+
 @rule("fd-limit", reference="getrlimit(2)")
 def check(host: Host, descriptors: Descriptors, limits: Limits) -> Iterator[Outcome]:
     for program in descriptors.programs:
-        logged = program.service.logged(_EMFILE) if program.service else []
-        usage = program.fullest
-        near = usage and usage.fill >= limits.near and usage.limit.soft >= limits.smallest
-        if logged or near:
-            yield _finding(host, program, usage, logged, limits)
+        process = _failing_process(host, program)
+        counted = usage(process) if process else None
+        seen = counted or (usage(process, "fds.lsof") if process else None)
+        near = seen and seen.fill >= limits.near and seen.limit.soft >= limits.smallest
+        if program.logged or near:
+            full = counted is not None and counted.fill >= limits.exhausted
+            short = _Short(program, process, counted, full or bool(program.logged))
+            yield _finding(host, short, seen, limits)
         elif program.service and not program.fully_measured:
             yield unmeasured(program.name)
 
 
-def _finding(
-    host: Host, program: Program, usage: Usage | None, logged: list[LogLine], limits: Limits
-) -> Finding:
-    seen_full = usage is not None and usage.fill >= limits.exhausted
-    exhausted = seen_full or bool(logged)
-    proof = [evidence.of_log('"Too many open files" in the error log', logged)] if logged else []
-    title = f"{program.name} {'has run' if exhausted else 'is running'} out of file descriptors"
-    fix = Fix(summary="Read `/proc/PID/limits` of the process that logged this, and raise it.")
-    reason = "Requests are failing: at its limit a process can neither accept nor connect."
-    by_load = True
-    if usage:
-        soft, hard = usage.limit.soft, usage.limit.hard
-        threshold = f"{percent(limits.exhausted if seen_full else limits.near)} of the limit"
-        title += f": its limit is {soft:.0f}"
-        proof = [
-            evidence.of_level("Open descriptors", usage.open, soft, threshold),
-            *proof,
-            Evidence(
-                label=f"Limit of PID {usage.process.pid}",
-                value=f"{count(soft)} soft, {count(hard)} hard".replace("inf", "unlimited"),
-                sources=(usage.limit.source,),
-            ),
-        ]
-        unclosed = _never_closed(host, usage)
-        fix = _leak(unclosed) if unclosed else _fix(host, program, usage, exhausted)
-        sockets = level(usage.process.metrics, "fds.sockets")
-        by_load = not unclosed and (sockets is None or sockets.peak >= usage.open.peak / 4)
-        if not exhausted:
-            reason = f"Nothing fails yet, but it uses {percent(usage.fill)} of its descriptors."
-    pid = usage.process.pid if usage else "PID"
-    return Finding(
-        priority=Priority.P0 if exhausted else Priority.P2,
-        confirmed=seen_full or not logged or any(line.current for line in logged),
-        title=title,
+def _failing_process(host: Host, program: Program) -> Process | None:
+    if _master_failed(program) and program.service:
+        master = host.observed.main_process(program.service)
+        if master and open_files(master):
+            return master
+    if fullest := program.fullest:
+        return fullest.process
+    limited = [(limit.soft, p) for p in program.processes if (limit := open_files(p))]
+    return min(limited, key=lambda pair: pair[0])[1] if limited else None
+
+
+def _master_failed(program: Program) -> bool:
+    """nginx logs at `emerg` when its master cannot load the configuration."""
+    return bool(program.logged) and all("[emerg]" in line.message for line in program.logged)
+
+
+def _finding(host: Host, short: _Short, seen: Usage | None, limits: Limits) -> Symptom:
+    program, counted, limit = short.program, short.usage, short.limit
+    seen_full = counted is not None and counted.fill >= limits.exhausted
+    current = seen_full or is_current([], program.logged) if short.exhausted else bool(counted)
+    reason = dated("Requests are failing: at its limit it can neither accept nor connect.", current)
+    if seen and not short.exhausted:
+        about = "" if counted else "up to "
+        reason = f"Nothing fails yet, but it uses {about}{percent(seen.fill)} of its descriptors."
+    leaked, causes = _leaked(host, short)
+    sockets = level(counted.process.metrics, "fds.sockets") if counted else None
+    by_load = not leaked and not (counted and sockets and sockets.peak < counted.open.peak / 4)
+    pid = pid_of(short.process)
+    finding = Finding(
+        priority=Priority.P0 if short.exhausted else Priority.P2,
+        confirmed=current,
+        title=f"{program.name} {'has run' if short.exhausted else 'is running'} out of file "
+        "descriptors" + (f": its limit is {limit.soft:.0f}" if limit else ""),
         subject=program.name,
         priority_reason=reason,
-        evidence=tuple(proof),
-        fix=fix,
-        check_command=f"ls /proc/{pid}/fd | wc -l; grep 'open files' /proc/{pid}/limits",
-        seen_under=host.need(Workloads).under(OPEN_CONNECTIONS) if by_load else None,
-    )
-
-
-def _never_closed(host: Host, usage: Usage) -> float:
-    """Its accepted sockets in CLOSE-WAIT, where they are most of its descriptors."""
-    namespace = host.observed.namespace(usage.process.netns)
-    # Clients that gave up while still in the accept queue are in CLOSE-WAIT too.
-    held = sum(
-        ((endpoint.connections("CLOSE-WAIT") or 0) - endpoint.deepest) / len(endpoint.processes)
-        for endpoint in (endpoints(host.observed, namespace) if namespace else ())
-        if usage.process in endpoint.processes
-    )
-    return held if held >= usage.open.peak / 2 else 0
-
-
-def _leak(unclosed: float) -> Fix:
-    return Fix(
-        summary=f"Fix the leak: about {count(unclosed)} of its descriptors are connections that "
-        "their clients have closed (CLOSE-WAIT). A higher limit would only postpone this."
-    )
-
-
-def _fix(host: Host, program: Program, usage: Usage, exhausted: bool) -> Fix:
-    process, limit = usage.process, usage.limit
-    # A logged failure means that the limit was reached, whatever the samples caught.
-    in_use = min(limit.soft if exhausted else usage.open.peak, highest_limit(host.observed))
-    if program.service and program.service.kind == "nginx":
-        nginx = host.need(NginxServers).named(program.name)
-        if process in nginx.workers:
-            return raise_capacity(nginx, in_use, exhausted=exhausted)
-
-    target = with_headroom(in_use, f"{count(in_use)} in use", 4 if exhausted else 2)
-    target = target.at_most(highest_limit(host.observed), "fs.nr_open")
-    if target.value <= limit.soft:
-        return Fix(summary="Its limit is already fs.nr_open. Look for a leak before raising that.")
-    # One number would set both limits, and so lower a hard limit that is higher.
-    hard = int(min(max(limit.hard, target.value), highest_limit(host.observed)))
-    both = f"{target.value}:{hard}"
-    may_use_select = program.service is None and limit.soft <= _SELECT_LIMIT < target.value
-    if unit := own_unit(process):
-        summary = f"Set LimitNOFILE={both} for {unit}, then restart it."
-    elif process.container:
-        summary = f"Recreate its container with `--ulimit nofile={both}`. {target.reason}"
-    else:
-        summary = (
-            f"Start it after `ulimit -n {target.value}`, or for a login session set `nofile` in "
-            f"/etc/security/limits.d. {target.reason}"
+        evidence=tuple(_proof(short, seen, limits.exhausted if seen_full else limits.near)),
+        fix=Fix(
+            summary=f"Fix the leak: about {count(leaked)} of its descriptors are never closed. "
+            "A higher limit would only postpone this."
         )
+        if leaked
+        else _fix(host, short, seen),
+        check_command=f"ls /proc/{pid}/fd | wc -l; grep 'open files' /proc/{pid}/limits",
+        seen_under=host.need(Workloads).under(OPEN_CONNECTIONS, program.service)
+        if by_load
+        else None,
+    )
+    return Symptom(finding, causes)
+
+
+def _proof(short: _Short, seen: Usage | None, share: float) -> Iterator[Evidence]:
+    if seen:
+        label = "Open descriptors" if short.usage else "Lines of lsof, which overcounts"
+        yield evidence.of_level(label, seen.open, seen.limit.soft, f"{percent(share)} of the limit")
+    if short.program.logged:
+        yield evidence.of_log('"Too many open files" in the log', short.program.logged)
+    if limit := short.limit:
+        yield Evidence(
+            label="Its limit",
+            value=f"{count(limit.soft)} soft, {count(limit.hard)} hard".replace("inf", "unlimited"),
+            sources=(limit.source,),
+        )
+
+
+def _leaked(host: Host, short: _Short) -> tuple[float, tuple[str, ...]]:
+    """How many it has leaked and the findings that say so, where that is what fills it."""
+    leaks, name = host.find(Leaks), short.program.name
+    held = (
+        short.usage.open.peak if short.usage else short.limit.soft if short.limit else _USUAL_SOFT
+    )
+    processes = max(len(short.program.processes), 1)
+    suspects = [
+        (found.sockets.peak / (processes if found.owner else 1), found.name)
+        for found in (leaks.unclosed if leaks else ())
+        if found.owner == name or (found.owner is None and host.observed.pasted)
+    ]
+    # Steady growth over a short capture accounts for the rest too.
+    suspects += [
+        (held, name)
+        for growth in (leaks.growing if leaks else ())
+        if growth.program is short.program and growth.gained >= max(held / 10, 100)
+    ]
+    leaked, whose = max(suspects, default=(0, name))
+    return (leaked, (f"fd-leak:{whose}",)) if leaked >= held / 2 else (0, ())
+
+
+def _nginx_workers(host: Host, short: _Short, unit: str | None) -> Nginx | None:
+    """The nginx whose workers are short, when its own configuration is the place to say so."""
+    service = short.program.service
+    if service is None or service.kind != "nginx" or _master_failed(short.program):
+        return None
+    nginx = host.need(NginxServers).named(service.name)
+    if host.observed.pasted:
+        return nginx if service.config or unit is None else None
+    return nginx if short.process is None or short.process in nginx.workers else None
+
+
+def _fix(host: Host, short: _Short, seen: Usage | None) -> Fix:
+    observed, program, limit = host.observed, short.program, short.limit
+    unit, nr_open = unit_of(observed, program.name, short.process), highest_limit(observed)
+    nginx = _nginx_workers(host, short, unit)
+    if limit:
+        # A logged failure means that the limit was reached, whatever the samples caught.
+        in_use = seen.open.peak if seen and not short.exhausted else limit.soft
+    elif nginx and observed.pasted:
+        in_use = nginx.number("main", "worker_rlimit_nofile") or _USUAL_SOFT
+    else:
+        return Fix(
+            summary="Read `/proc/PID/limits` of the process that logged this, then raise the limit "
+            "where it is set: LimitNOFILE for a service, `--ulimit nofile=` for a container."
+        )
+    in_use = min(in_use, nr_open)
+    if nginx:
+        return raise_capacity(nginx, in_use, exhausted=short.exhausted)
+    if unit is None and observed.pasted and _master_failed(program):
+        unit = "nginx.service"
+
+    highest = max(nr_open, _USUAL_NR_OPEN)
+    target = with_headroom(in_use, f"{count(in_use)} in use", 4 if short.exhausted else 2)
+    target = target.at_most(highest, "fs.nr_open")
+    if limit is None or target.value <= limit.soft:
+        return Fix(summary="Its limit is already fs.nr_open. Look for a leak before raising that.")
+    hard = int(max(min(limit.hard, nr_open), target.value))
+    raised = raise_rlimit("nofile", short.process, unit, target, hard)
+    first: tuple[Intent, ...] = ()
+    if target.value > nr_open:
+        reason = f"At {nr_open}, it would refuse a limit of {target.value}."
+        first = (SetSysctl(key="fs.nr_open", value=str(highest), reason=reason),)
+    may_use_select = program.service is None and limit.soft <= _SELECT_LIMIT < target.value
     return Fix(
-        summary=summary,
-        intents=(SetUnitLimit(unit=unit, name="LimitNOFILE", value=both, reason=target.reason),)
-        if unit
-        else (),
+        summary=("Raise fs.nr_open first. " if first else "") + raised.summary,
+        intents=(*first, *raised.intents),
         activation=Activation.RESTART,
         risk=Risk.MEDIUM if may_use_select else Risk.LOW,
         risk_note="A program that uses select() breaks on descriptors above 1023."

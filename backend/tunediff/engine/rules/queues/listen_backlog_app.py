@@ -3,8 +3,8 @@
 A connection waits in its listener's accept queue until the program takes it. When the queue is
 full the kernel drops handshakes, so clients stall for a second or more and retry. This program
 asks for a shorter queue than `net.core.somaxconn` allows, so raising `somaxconn` alone does
-nothing. nginx asks for 511 unless `listen` has `backlog=`, and Tomcat for 100 unless
-`server.tomcat.accept-count` is set.
+nothing. nginx asks for 511 unless `listen` has `backlog=`, Tomcat for 100 unless
+`server.tomcat.accept-count` is set, and Redis for 511 unless `tcp-backlog` is.
 
 The fix raises the program's backlog as far as `somaxconn` allows. It raises `somaxconn` as well
 only when that leaves no room to double the queue.
@@ -12,28 +12,25 @@ only when that leaves no room to double the queue.
 
 from collections.abc import Iterator
 
-from tunediff.engine.facts.backlogs import ACCEPT_COUNT
+from tunediff.engine.facts.backlogs import ACCEPT_COUNT, TCP_BACKLOG
 from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.facts.overflows import Overflows
 from tunediff.engine.model.base import Activation
 from tunediff.engine.model.findings import Fix
-from tunediff.engine.rules.queues.overflowing import (
+from tunediff.engine.rules.queues.deepening import (
     RISK_NOTE,
+    backlog_setting,
+    raise_backlog,
+    raise_somaxconn,
+    relistening,
+)
+from tunediff.engine.rules.queues.overflowing import (
     Overflowing,
     OverflowThresholds,
     overflowing,
 )
 from tunediff.engine.rules.rule import Outcome, rule
 from tunediff.engine.rules.wording import count
-
-_SETTING_IN = {
-    "nginx": "backlog= on the listen directive",
-    "redis-server": "tcp-backlog",
-    "gunicorn": "--backlog",
-    "uwsgi": "listen",
-    "mysqld": "back_log",
-    "mariadbd": "back_log",
-}
 
 
 @rule("listen-backlog-app", reference="listen(2)")
@@ -54,7 +51,7 @@ def _fix(listener: Overflowing) -> Fix:
     if target.value <= listener.limit:
         return listener.too_deep_already()
     if asked and listener.is_stale:
-        verb = "Restart" if asked.name == ACCEPT_COUNT else "Reload"
+        verb = "Restart" if asked.name in (ACCEPT_COUNT, TCP_BACKLOG) else "Reload"
         return Fix(
             summary=f"{verb} {listener.owner}. Its configuration asks for {count(asked.value)}, "
             f"but it is still running with {count(listener.limit)}.",
@@ -64,20 +61,20 @@ def _fix(listener: Overflowing) -> Fix:
     cap_binds_next = listener.cap < min(2 * listener.limit, target.value)
     if not cap_binds_next:
         target = target.at_most(listener.cap, "somaxconn")
-    intents = listener.raise_backlog(target.value, target.reason)
-    setting = asked.name if asked else _SETTING_IN.get(listener.owner, "the service's backlog")
+    intents = raise_backlog(listener.host, listener.endpoint, target.value, target.reason)
+    setting = asked.name if asked else backlog_setting(listener.endpoint)
     summary = f"Raise {setting} to {target.value}."
     if not intents:
         summary += f" {target.reason}"
     if cap_binds_next:
         reason = f"At {listener.cap} it would cap the new backlog of {target.value}."
-        intents += (listener.raise_somaxconn(target.value, reason),)
+        intents += (raise_somaxconn(listener.endpoint, target.value, reason),)
         summary += f" Raise somaxconn to match, because at {listener.cap} it would bind next."
     else:
         summary += f" somaxconn ({listener.cap}) already allows it."
     return Fix(
         summary=summary,
         intents=intents,
-        activation=listener.activation(intents),
+        activation=relistening(listener.endpoint, intents),
         risk_note=RISK_NOTE,
     )

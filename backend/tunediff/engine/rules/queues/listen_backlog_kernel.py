@@ -15,8 +15,14 @@ from collections.abc import Iterator
 from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.facts.overflows import Overflows
 from tunediff.engine.model.findings import Fix
-from tunediff.engine.rules.queues.overflowing import (
+from tunediff.engine.rules.queues.deepening import (
     RISK_NOTE,
+    backlog_setting,
+    raise_backlog,
+    raise_somaxconn,
+    relistening,
+)
+from tunediff.engine.rules.queues.overflowing import (
     Overflowing,
     OverflowThresholds,
     overflowing,
@@ -47,16 +53,16 @@ def _fix(listener: Overflowing) -> Fix:
     if listener.is_stale:
         return _renew(listener)
     reason = f"The queue is the smaller of this and somaxconn, so both must allow {target.value}."
-    backlog = listener.raise_backlog(target.value, reason)
+    backlog = raise_backlog(listener.host, listener.endpoint, target.value, reason)
     summary = f"Raise somaxconn to {target.value}"
     if asked is None:
-        summary += ", make sure that the service asks for a backlog as large"
+        summary += f", see that {backlog_setting(listener.endpoint)} is as large"
     elif backlog:
         summary += f" and {asked.name} to match"
-    activation = listener.activation(backlog)
+    activation = relistening(listener.endpoint, backlog)
     return Fix(
         summary=f"{summary}, then {activation} {listener.endpoint.owner or 'the service'}.",
-        intents=(listener.raise_somaxconn(target.value, target.reason), *backlog),
+        intents=(raise_somaxconn(listener.endpoint, target.value, target.reason), *backlog),
         activation=activation,
         risk_note=RISK_NOTE,
     )
@@ -64,8 +70,8 @@ def _fix(listener: Overflowing) -> Fix:
 
 def _renew(listener: Overflowing) -> Fix:
     target = listener.target.at_most(listener.cap, "somaxconn")
-    backlog = listener.raise_backlog(target.value, target.reason)
-    activation = listener.activation(backlog)
+    backlog = raise_backlog(listener.host, listener.endpoint, target.value, target.reason)
+    activation = relistening(listener.endpoint, backlog)
     action = f"Raise its backlog to {target.value}, then {activation}" if backlog else "Restart"
     return Fix(
         summary=f"somaxconn is now {listener.cap}, but a listener keeps the limit that it started "

@@ -7,12 +7,13 @@ changes no setting, and says what to look at next.
 
 from collections.abc import Iterator
 
-from tunediff.engine.facts.overflows import NamespaceOverflows, Overflows
-from tunediff.engine.facts.workloads import NEW_CONNECTIONS, Workloads
+from tunediff.engine.facts.listeners import Endpoint
+from tunediff.engine.facts.overflows import Overflows
+from tunediff.engine.facts.workloads import TRAFFIC, Workloads
 from tunediff.engine.model.base import Priority
 from tunediff.engine.model.findings import Finding, Fix
+from tunediff.engine.rules.queues.deepening import SOMAXCONN, backlog_setting
 from tunediff.engine.rules.queues.overflowing import (
-    SOMAXCONN,
     OverflowThresholds,
     check_command,
     harm,
@@ -30,39 +31,55 @@ def check(
     for found in filter(thresholds.exceeded_in, overflows.namespaces):
         unattributed = Finding(
             priority=Priority.P0,
-            confirmed=found.dropped.recent,
+            confirmed=found.recent,
             title="An accept queue drops connections, and its limit could not be identified",
-            subject=_subject(found),
+            subject=found.network.subject,
             priority_reason=harm(found),
             share=found.share,
-            evidence=(thresholds.evidence(found),),
+            evidence=thresholds.evidence(found),
             fix=Fix(
                 summary="Under load, watch `ss -lntp` for a listener whose Recv-Q reaches its "
                 f"Send-Q, and compare that with `sysctl {SOMAXCONN}`. A longer capture may "
                 "also catch it."
             ),
             check_command=check_command(found, "ss -lntp"),
-            seen_under=workloads.under(NEW_CONNECTIONS),
+            seen_under=workloads.under(TRAFFIC, found.network.namespace),
         )
         for endpoint in found.stalled:
             stall = {
                 "title": f"{endpoint.owner or 'A listener'} has stopped accepting connections "
                 f"on port {endpoint.port}",
                 "subject": endpoint.subject,
+                "port": endpoint.port,
                 "evidence": (*unattributed.evidence, queue_evidence(endpoint)),
                 "fix": Fix(
                     summary="Find out why it is stopped, blocked or out of descriptors, "
                     "before you restart it. A deeper queue would fill too."
                 ),
             }
-            yield Symptom(unattributed.model_copy(update=stall), stalling_findings(endpoint))
-        explained = found.suspects and SOMAXCONN in found.namespace.sysctls
-        if not explained and not found.stalled:
+            causes = stalling_findings(endpoint)
+            yield Symptom(unattributed.model_copy(update=stall), causes, harmful_only=True)
+        if not found.suspects and not found.stalled:
             yield unattributed
+        elif found.network.number(SOMAXCONN) is None:
+            for endpoint in (suspect.endpoint for suspect in found.suspects):
+                causes = stalling_findings(endpoint)
+                yield Symptom(_unexplained(unattributed, endpoint), causes, harmful_only=True)
 
 
-def _subject(found: NamespaceOverflows) -> str:
-    if found.namespace.is_host:
-        return "host"
-    owners = sorted({endpoint.owner for endpoint in found.endpoints if endpoint.owner})
-    return f"namespace of {owners[0]}" if owners else "private namespace"
+def _unexplained(finding: Finding, endpoint: Endpoint) -> Finding:
+    """The listener is known, and somaxconn is not."""
+    limit = endpoint.fullest.limit
+    summary = (
+        f"Run `sysctl {SOMAXCONN}`. If that is {limit} too, raise it and restart the service. "
+        f"If it is higher, raise {backlog_setting(endpoint)} instead."
+    )
+    named = {
+        "title": f"{endpoint.owner or 'The service'} on port {endpoint.port} drops connections: "
+        f"its queue of {limit} is full",
+        "subject": endpoint.subject,
+        "port": endpoint.port,
+        "evidence": (*finding.evidence, queue_evidence(endpoint)),
+        "fix": Fix(summary=summary),
+    }
+    return finding.model_copy(update=named)

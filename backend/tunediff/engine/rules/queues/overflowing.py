@@ -6,28 +6,21 @@ from functools import cached_property
 
 from pydantic import Field
 
-from tunediff.engine.facts.backlogs import ACCEPT_COUNT, AskedBacklog, asked_backlog
+from tunediff.engine.facts.backlogs import AskedBacklog, asked_backlog
 from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.facts.listeners import Endpoint
 from tunediff.engine.facts.measures import Level
 from tunediff.engine.facts.overflows import NamespaceOverflows, Overflows
-from tunediff.engine.facts.workloads import NEW_CONNECTIONS, Workloads
+from tunediff.engine.facts.workloads import TRAFFIC, Workloads
 from tunediff.engine.formats.observed import Reading
-from tunediff.engine.model.base import Activation, Priority
+from tunediff.engine.model.base import Priority
 from tunediff.engine.model.findings import Evidence, Finding, Fix
-from tunediff.engine.model.fixes import Intent, SetNginxBacklog, SetSpringProperty, SetSysctl
 from tunediff.engine.rules import evidence
+from tunediff.engine.rules.queues.deepening import LARGEST_BACKLOG, SMALLEST_BACKLOG, SOMAXCONN
 from tunediff.engine.rules.rule import Symptom, Thresholds
 from tunediff.engine.rules.sizing import Sized, with_headroom
 from tunediff.engine.rules.wording import count, percent
 
-SOMAXCONN = "net.core.somaxconn"
-SMALLEST_BACKLOG = 1024
-LARGEST_BACKLOG = 16384
-RISK_NOTE = (
-    "A deeper queue absorbs bursts. It does not speed up a slow service, "
-    "whose clients then wait in the queue instead of retrying."
-)
 _KERNEL_DEFAULTS = (128, 4096)
 
 
@@ -39,20 +32,29 @@ class OverflowThresholds(Thresholds):
 
     def exceeded_in(self, overflows: NamespaceOverflows) -> bool:
         dropped = overflows.dropped
+        if dropped is None:
+            return overflows.seen_full
         if not dropped.recent:
-            return dropped.count >= self.since_boot
+            return dropped.count >= (1 if overflows.seen_full else self.since_boot)
         steady = dropped.count >= self.steady and dropped.active_intervals >= self.steady_samples
         return steady or dropped.count >= self.burst
 
-    def evidence(self, overflows: NamespaceOverflows) -> Evidence:
+    def evidence(self, overflows: NamespaceOverflows) -> tuple[Evidence, ...]:
+        if overflows.dropped is None:
+            return ()
         threshold = f"{count(self.burst)} in a capture, or {count(self.steady)} if steady"
-        if not overflows.dropped.recent:
-            threshold = f"{count(self.since_boot)} since boot"
-        return evidence.of_activity("Accept queue overflows", overflows.dropped, threshold)
+        if not overflows.recent:
+            threshold = f"{count(self.since_boot)} since boot, or any with a full queue"
+        return (evidence.of_activity("Accept queue overflows", overflows.dropped, threshold),)
 
 
 def harm(overflows: NamespaceOverflows) -> str:
-    if not overflows.dropped.recent:
+    if not overflows.recent and overflows.seen_full:
+        return (
+            "Connections are failing: a queue was full, and a full queue drops handshakes. "
+            "Run the check to see how often."
+        )
+    if not overflows.recent:
         return "Connections have been dropped since boot. Run the check to see if they still are."
     share = f"{percent(overflows.share)} of" if overflows.share else "some"
     return (
@@ -62,12 +64,7 @@ def harm(overflows: NamespaceOverflows) -> str:
 
 
 def check_command(overflows: NamespaceOverflows, then: str) -> str:
-    command = f"nstat -n; sleep 10; nstat -z TcpExtListenOverflows; {then}"
-    if overflows.namespace.is_host:
-        return command
-    processes = overflows.observed.processes.values()
-    pid = next((p.pid for p in processes if p.netns == overflows.namespace.id), "PID")
-    return f"nsenter -t {pid} -n sh -c '{command}'"
+    return overflows.network.watch("TcpExt.ListenOverflows", then=then)
 
 
 def queue_evidence(endpoint: Endpoint) -> Evidence:
@@ -77,7 +74,8 @@ def queue_evidence(endpoint: Endpoint) -> Evidence:
 
 def stalling_findings(endpoint: Endpoint) -> tuple[str, ...]:
     """The findings that keep a program from accepting, and so fill any queue."""
-    return f"fd-limit:{endpoint.owner}", f"nginx-worker-connections:{endpoint.owner}"
+    rules = ("fd-limit", "nginx-worker-connections", "tomcat-max-connections")
+    return tuple(f"{rule}:{endpoint.owner}" for rule in rules)
 
 
 @dataclass(frozen=True)
@@ -111,55 +109,15 @@ class Overflowing:
         return self.limit >= self.cap or (self.is_stale and self.limit in _KERNEL_DEFAULTS)
 
     @property
-    def demand(self) -> float:
-        """At worst, each packet dropped in the worst second was another waiting client."""
-        return self.limit + (self.overflows.dropped.peak or self.limit)
-
-    @property
     def target(self) -> Sized:
-        peak = self.overflows.dropped.peak
+        """At worst, each packet dropped in the worst second was another waiting client."""
+        drops = self.overflows.dropped
+        peak = (drops.peak or 0) * (self.overflows.part_of(self.endpoint) or 1) if drops else 0
         dropped = f"{count(peak)} dropped in the worst second" if peak else "as many again dropped"
-        sized = with_headroom(self.demand, f"({count(self.limit)} queued + {dropped})")
-        return sized.at_least(SMALLEST_BACKLOG).at_most(LARGEST_BACKLOG)
-
-    def raise_somaxconn(self, value: int, reason: str) -> SetSysctl:
-        namespace, service = self.endpoint.namespace, self.endpoint.service
-        return SetSysctl(
-            key=SOMAXCONN,
-            value=str(value),
-            namespace=None if namespace.is_host else namespace.id,
-            restart=(service.name,) if service else (),
-            reason=reason,
+        sized = with_headroom(
+            self.limit + (peak or self.limit), f"({count(self.limit)} queued + {dropped})"
         )
-
-    def raise_backlog(self, value: int, reason: str) -> tuple[Intent, ...]:
-        """Edits for each of its sockets that is known to ask for less."""
-        service, intents = self.endpoint.service, list[Intent]()
-        for socket in self.endpoint.sockets:
-            asked = asked_backlog(self.host, self.endpoint, socket)
-            if service is None or asked is None or asked.value >= value:
-                continue
-            if asked.name == ACCEPT_COUNT:
-                intent: Intent = SetSpringProperty(
-                    service=service.name, key=ACCEPT_COUNT, value=str(value), reason=reason
-                )
-            else:
-                intent = SetNginxBacklog(
-                    service=service.name,
-                    address=socket.address,
-                    port=socket.port,
-                    backlog=value,
-                    reason=reason,
-                )
-            if intent not in intents:
-                intents.append(intent)
-        return tuple(intents)
-
-    def activation(self, backlog: tuple[Intent, ...]) -> Activation:
-        """On a reload, nginx calls `listen()` again only for sockets whose backlog changed."""
-        renewed = {intent.address for intent in backlog if isinstance(intent, SetNginxBacklog)}
-        reloads = all(socket.address in renewed for socket in self.endpoint.sockets)
-        return Activation.RELOAD if reloads else Activation.RESTART
+        return sized.at_least(SMALLEST_BACKLOG).at_most(LARGEST_BACKLOG)
 
     def too_deep_already(self) -> Fix:
         return Fix(
@@ -169,16 +127,17 @@ class Overflowing:
         )
 
     def finding(self, title: str, fix: Fix) -> Symptom:
-        asked = self.asked
+        asked, share = self.asked, self.overflows.share
         finding = Finding(
             priority=Priority.P0,
-            confirmed=self.overflows.dropped.recent,
+            confirmed=self.overflows.recent,
             title=title,
             subject=self.endpoint.subject,
             priority_reason=harm(self.overflows),
-            share=self.overflows.share,
+            share=share and share * (self.overflows.part_of(self.endpoint) or 1),
+            port=self.endpoint.port,
             evidence=(
-                self.thresholds.evidence(self.overflows),
+                *self.thresholds.evidence(self.overflows),
                 queue_evidence(self.endpoint),
                 Evidence(label="Why this listener", value=self.singled_out),
                 evidence.of_setting(SOMAXCONN, self.somaxconn),
@@ -186,9 +145,9 @@ class Overflowing:
             ),
             fix=fix,
             check_command=check_command(self.overflows, f"ss -lnt sport = :{self.endpoint.port}"),
-            seen_under=self.host.need(Workloads).under(NEW_CONNECTIONS),
+            seen_under=self.host.need(Workloads).under(TRAFFIC, self.endpoint),
         )
-        return Symptom(finding, stalling_findings(self.endpoint))
+        return Symptom(finding, stalling_findings(self.endpoint), harmful_only=True)
 
 
 def overflowing(
@@ -196,7 +155,7 @@ def overflowing(
 ) -> Iterator[Overflowing | Missing]:
     yield from overflows.gaps
     for found in filter(thresholds.exceeded_in, overflows.namespaces):
-        somaxconn = found.namespace.sysctls.get(SOMAXCONN)
+        somaxconn = found.network.sysctl(SOMAXCONN)
         if not found.suspects:
             yield Missing(
                 "An accept queue overflowed, but no working listener could be singled out.",

@@ -1,0 +1,47 @@
+"""What started a process, and so where its limits are set."""
+
+import posixpath
+import re
+
+from tunediff.engine.facts.config.systemd import UnitConfig
+from tunediff.engine.facts.descriptors import own_unit
+from tunediff.engine.formats.config.file import ConfigError
+from tunediff.engine.formats.observed import HOST_ROOT, Observations, Process
+
+_UNIT_PATH = re.compile(r"/systemd/system/([^/]+\.service)(?:\.d/[^/]+)?$")
+
+
+def units_with_files(observed: Observations) -> list[str]:
+    matches = (_UNIT_PATH.search(file.path) for file in observed.files if file.root == HOST_ROOT)
+    return list(dict.fromkeys(match[1] for match in matches if match))
+
+
+def unit_of(observed: Observations, name: str, process: Process | None) -> str | None:
+    """Pasted output seldom says, so there the unit file that came with it is taken."""
+    if process and (process.unit or process.container or not observed.pasted):
+        return own_unit(process)
+    units = units_with_files(observed) if observed.pasted else []
+    names = {name, process.name} if process else {name}
+    named = [
+        unit for unit in units if names & {unit.removesuffix(".service"), _runs(observed, unit)}
+    ]
+    others = {service.name for service in observed.services} - names
+    spare = [u for u in units if not others & {u.removesuffix(".service"), _runs(observed, u)}]
+    candidates = named or ([] if name == "nginx" else spare)
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def login_user(process: Process) -> str | None:
+    """As limits.conf names it, for a process that a login session started."""
+    in_session = "/session-" in f"/{process.cgroup or ''}/{process.unit or ''}"
+    if not in_session or process.container or process.uid is None:
+        return None
+    return "root" if process.uid == 0 else f"{process.uid}:{process.uid}"
+
+
+def _runs(observed: Observations, unit: str) -> str | None:
+    try:
+        command = UnitConfig(observed.files_in(HOST_ROOT), unit).get("ExecStart")
+    except ConfigError:
+        return None
+    return posixpath.basename(command.value.partition(" ")[0]) if command else None

@@ -1,0 +1,1 @@
+"""Rules about network cards, and the path that packets take from them."""

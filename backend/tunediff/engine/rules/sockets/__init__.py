@@ -1,0 +1,1 @@
+"""Rules about TCP and UDP sockets: ports, tracking tables, buffers and loss."""
