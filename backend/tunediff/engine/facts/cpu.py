@@ -1,36 +1,53 @@
 """How the CPUs spent their time."""
 
-from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from tunediff.engine.facts.host import Fact, Host, Missing
 from tunediff.engine.facts.measures import Level, activity
 from tunediff.engine.formats.procfs import CPU_STATES
+from tunediff.engine.model.base import Source
 
-BUSY_STATES = ("user", "nice", "system", "irq", "softirq")
+KERNEL_STATES = ("system", "irq", "softirq")
+BUSY_STATES = ("user", "nice", *KERNEL_STATES)
 
 
 @dataclass(frozen=True)
 class Cpu(Fact):
-    busy: Level
-    """The fraction of all CPUs' time spent working, so without I/O wait and steal."""
+    spent: Mapping[str, Mapping[float, float]]
+    """For each state that was measured, its rate by time."""
+    totals: Mapping[float, float]
+    sources: tuple[Source, ...]
+    cores: int | None
+
+    @cached_property
+    def busy(self) -> Level:
+        """The fraction of all CPUs' time spent working, so without I/O wait and steal."""
+        return self.share(*BUSY_STATES)
+
+    def share(self, *states: str) -> Level:
+        """The fraction of all CPUs' time spent in these states. Check `spent` for unknown ones."""
+        known = [self.spent[state] for state in states if state in self.spent]
+        points = tuple(
+            (time, sum([rates.get(time, 0) for rates in known]) / total)
+            for time, total in self.totals.items()
+        )
+        return Level(points, self.sources)
+
+    def share_of_busy(self, *states: str) -> float:
+        return self.share(*states).mean / self.busy.mean if self.busy.mean else 0
 
     @classmethod
     def of(cls, host: Host) -> Self:
-        states = {state: activity(host.observed.metrics, f"cpu.{state}") for state in CPU_STATES}
-        user, idle = states["user"], states["idle"]
-        missing = Missing("CPU use was not measured.", "Run `vmstat 1 10` under load.")
-        if user is None or idle is None:
-            raise missing
-        busy: dict[float, float] = defaultdict(float)
-        total: dict[float, float] = defaultdict(float)
-        for state, spent in states.items():
-            for time, rate in spent.points if spent else ():
-                total[time] += rate
-                busy[time] += rate if state in BUSY_STATES else 0
-        whole = {time for time, _ in user.points} & {time for time, _ in idle.points}
-        points = tuple((time, busy[time] / total[time]) for time in sorted(whole) if total[time])
-        if not points:
-            raise missing
-        return cls(Level(points, user.sources))
+        observed = host.observed
+        states = {state: activity(observed.metrics, f"cpu.{state}") for state in CPU_STATES}
+        spent = {state: dict(found.points) for state, found in states.items() if found}
+        whole = sorted(spent.get("user", {}).keys() & spent.get("idle", {}).keys())
+        totals = {time: sum([rates.get(time, 0) for rates in spent.values()]) for time in whole}
+        totals = {time: total for time, total in totals.items() if total}
+        if not totals or states["user"] is None:
+            raise Missing("CPU use was not measured.", "Run `vmstat 1 10` under load.")
+        cores = observed.cpus or len(observed.cpu_ids) or None
+        return cls(spent, totals, states["user"].sources, cores)

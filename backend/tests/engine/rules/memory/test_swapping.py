@@ -45,3 +45,13 @@ def test_missing_counters_are_a_skip():
     result, _ = outcome(BundleBuilder().without("vmstat").analyze(), "swapping")
     assert result.status == "skipped"
     assert "vmstat 1 10" in result.reason
+
+
+def test_swap_that_would_not_fit_back_also_asks_for_memory():
+    host = BundleBuilder().memory(swap_in=500, swap_out=900)
+    sizes = {"MemTotal": 8, "MemAvailable": 2, "SwapTotal": 8, "SwapFree": 3}
+    host.frames(
+        "host/proc/meminfo", ["\n".join(f"{k}: {v * GIB // 1024} kB" for k, v in sizes.items())]
+    )
+    (finding,) = outcome(host.analyze(), "swapping")[1]
+    assert "the 5.0 GiB in swap would not fit back" in finding.fix.summary

@@ -15,9 +15,10 @@ class Reading:
     @property
     def number(self) -> int | None:
         try:
-            return int(self.value)
+            number = int(self.value)
         except ValueError:
             return None
+        return number if abs(number) <= 2**64 else None
 
     @property
     def choices(self) -> tuple[str, ...]:

@@ -7,26 +7,25 @@ When there is file cache to give up instead, the fix lowers `vm.swappiness`. Whe
 more memory than the host has, no setting helps, and the finding names the largest of them.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from pydantic import Field
 
 from tunediff.engine.facts.host import Host
-from tunediff.engine.facts.measures import Activity, activity, level
+from tunediff.engine.facts.measures import Activity
 from tunediff.engine.facts.memory import Memory, SwapTraffic
+from tunediff.engine.facts.pressure import stalled_on
 from tunediff.engine.facts.vitals import chart
 from tunediff.engine.facts.workloads import CPU_BUSY, Workloads
 from tunediff.engine.model.base import Activation, Priority, Risk
 from tunediff.engine.model.findings import Evidence, Finding, Fix
 from tunediff.engine.model.fixes import SetSysctl
-from tunediff.engine.rules import evidence
-from tunediff.engine.rules.rule import Thresholds, rule
+from tunediff.engine.rules import evidence, measured
+from tunediff.engine.rules.rule import Outcome, Symptom, Thresholds, rule
 from tunediff.engine.rules.wording import percent, size
 
 KIB = 1024
 _LOW_SWAPPINESS = 10
-_CONSUMERS_NAMED = 3
 
 
 class Limits(Thresholds):
@@ -41,38 +40,24 @@ class Limits(Thresholds):
 @rule("swapping", reference="Linux: admin-guide/sysctl/vm, swappiness")
 def check(
     host: Host, swap: SwapTraffic, memory: Memory | None, limits: Limits
-) -> Iterator[Finding]:
+) -> Iterator[Outcome]:
     if not _is_swapping(swap, limits):
         return
-    stalls = activity(host.observed.metrics, "pressure.memory.some")
-    stalled = stalls.per_second if stalls else None
+    stalls = stalled_on(host.observed.metrics, "memory")
+    stalled = stalls.mean if stalls else None
     heavy = (swap.read.per_second or 0) >= limits.heavy * KIB or (stalled or 0) >= limits.stalled
     short = memory is not None and memory.available.mean < limits.scarce * memory.total
 
     threshold = f"{size(limits.light * KIB)}/s in and out; heavy at {size(limits.heavy * KIB)}/s in"
     proof = [_traffic("Swapped in", swap.read, threshold), _traffic("Swapped out", swap.written)]
-    if stalls and stalled is not None:
-        proof.append(
-            Evidence(
-                label="Time stalled on memory",
-                value=percent(stalled),
-                threshold=f"heavy at {percent(limits.stalled)}",
-                sources=stalls.sources,
-            )
-        )
+    if stalls:
+        heavy_at = f"heavy at {percent(limits.stalled)}"
+        proof.append(measured.share("Time stalled on memory", stalls, heavy_at))
     if memory:
-        proof.append(
-            Evidence(
-                label="Available memory",
-                value=f"{size(memory.available.mean)} of {size(memory.total)}",
-                number=memory.available.mean,
-                threshold=f"short below {percent(limits.scarce)}",
-                sources=memory.available.sources,
-            )
-        )
+        proof.append(measured.available(memory, limits.scarce))
     if swappiness := host.observed.sysctls.get("vm.swappiness"):
         proof.append(evidence.of_setting("vm.swappiness", swappiness))
-    yield Finding(
+    finding = Finding(
         priority=Priority.P1 if heavy else Priority.P2,
         confirmed=swap.read.recent,
         title=f"The host is swapping{' heavily' if heavy else ''}"
@@ -87,6 +72,7 @@ def check(
         check_command="vmstat 1 10",
         seen_under=host.need(Workloads).under(CPU_BUSY),
     )
+    yield Symptom(finding, ("memory-pressure:host",) if short else ())
 
 
 def _is_swapping(swap: SwapTraffic, limits: Limits) -> bool:
@@ -117,14 +103,15 @@ def _traffic(label: str, moved: Activity, threshold: str | None = None) -> Evide
 def _fix(host: Host, memory: Memory | None, short: bool) -> Fix:
     reading = host.observed.sysctls.get("vm.swappiness")
     swappiness = reading.number if reading else None
+    users = measured.memory_users(host.observed)
     if short:
-        return Fix(summary=f"Tuning will not help. Add memory or use less.{_consumers(host)}")
+        return Fix(summary=f"Tuning will not help. Add memory or use less.{users}")
     if memory is None or swappiness is None:
         return Fix(summary="Run `free -m` and `sysctl vm.swappiness` to see whether tuning helps.")
     if swappiness <= _LOW_SWAPPINESS:
         return Fix(
             summary="vm.swappiness is already low and memory is available, so look for a cgroup "
-            f"at its memory limit or a full NUMA node.{_consumers(host)}"
+            f"at its memory limit or a full NUMA node.{users}"
         )
     if swappiness > 100:
         return Fix(
@@ -135,23 +122,17 @@ def _fix(host: Host, memory: Memory | None, short: bool) -> Fix:
         f"{size(memory.available.mean)} is free or reclaimable. At {_LOW_SWAPPINESS} instead of "
         f"{swappiness}, the kernel gives up file cache well before it swaps."
     )
+    summary = f"Lower vm.swappiness to {_LOW_SWAPPINESS}."
+    if memory.overcommitted:
+        summary += (
+            f" That only eases it: the {size(memory.swap_used)} in swap would not fit back, so "
+            f"also add memory or use less.{users}"
+        )
     return Fix(
-        summary=f"Lower vm.swappiness to {_LOW_SWAPPINESS}.",
+        summary=summary,
         intents=(SetSysctl(key="vm.swappiness", value=str(_LOW_SWAPPINESS), reason=reason),),
         activation=Activation.LIVE,
         risk=Risk.MEDIUM,
         risk_note="Less file cache means more disk reads. It does not help a cgroup that swaps "
         "because it is at its own memory limit.",
     )
-
-
-def _consumers(host: Host) -> str:
-    used: dict[str, float] = defaultdict(float)
-    for process in host.observed.processes.values():
-        service = host.observed.service_of(process.pid)
-        for field in ("VmRSS", "VmSwap"):
-            if amount := level(process.metrics, f"status.{field}"):
-                used[service.name if service else process.name] += amount.last
-    largest = sorted(used.items(), key=lambda item: -item[1])[:_CONSUMERS_NAMED]
-    named = ", ".join(f"{name} ({size(amount)})" for name, amount in largest)
-    return f" The largest of the processes seen: {named}." if named else ""

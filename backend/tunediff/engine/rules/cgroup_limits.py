@@ -1,0 +1,89 @@
+"""Changes a cgroup's limit in the place that sets it: a unit, a container, a pod or its file."""
+
+import shlex
+
+from tunediff.engine.facts.cgroups import Group
+from tunediff.engine.model.base import Activation
+from tunediff.engine.model.fixes import ChangeByHand, Intent, SetContainerOption, SetUnitLimit
+from tunediff.engine.rules.measured import MIB
+
+_PERIOD = 100_000
+
+
+def set_quota(group: Group, old: float, new: float, reason: str) -> Intent:
+    """In cores."""
+    cgroup = group.cgroup
+    if "kubepods" in cgroup.path:
+        return _in_pod("cpu", f"{old * 1000:.0f}m", f"{new * 1000:.0f}m", reason)
+    if cgroup.container:
+        value = f"{new:g}"
+        return SetContainerOption(
+            container=cgroup.container, name="cpus", value=value, reason=reason
+        )
+    if cgroup.unit:
+        return SetUnitLimit(unit=cgroup.unit, name="CPUQuota", value=f"{new:.0%}", reason=reason)
+    if not cgroup.path.startswith("/"):
+        return _wherever("CPU quota", f"{old:g} cores", f"{new:g} cores", reason)
+
+    def command(cores: float) -> str:
+        quota = round(cores * _PERIOD)
+        if cgroup.version == 2:
+            return _write(group, "cpu.max", f"{quota} {_PERIOD}")
+        period = _write(group, "cpu.cfs_period_us", str(_PERIOD))
+        return f"{period} && {_write(group, 'cpu.cfs_quota_us', str(quota))}"
+
+    setting = f"CPU quota of {group.name}"
+    return ChangeByHand(setting=setting, change=command(new), undo=command(old), reason=reason)
+
+
+def set_memory(group: Group, old: float, new: float, reason: str) -> Intent:
+    """In bytes."""
+    cgroup, before, after = group.cgroup, round(old / MIB), round(new / MIB)
+    if "kubepods" in cgroup.path:
+        return _in_pod("memory", f"{before}Mi", f"{after}Mi", reason)
+    if cgroup.container:
+        return SetContainerOption(
+            container=cgroup.container, name="memory", value=f"{after}m", reason=reason
+        )
+    if cgroup.unit:
+        # systemd knew only MemoryLimit before 231, and hosts that old all have version 1.
+        name = "MemoryMax" if cgroup.version == 2 else "MemoryLimit"
+        return SetUnitLimit(unit=cgroup.unit, name=name, value=f"{after}M", reason=reason)
+    if not cgroup.path.startswith("/"):
+        return _wherever("memory limit", f"{before} MiB", f"{after} MiB", reason)
+    file = "memory.max" if cgroup.version == 2 else "memory.limit_in_bytes"
+    return ChangeByHand(
+        setting=f"Memory limit of {group.name}",
+        change=_write(group, file, f"{new:.0f}"),
+        undo=_write(group, file, f"{old:.0f}"),
+        reason=reason,
+    )
+
+
+def activation(group: Group) -> Activation:
+    cgroup = group.cgroup
+    managed = cgroup.unit or cgroup.container or "kubepods" in cgroup.path
+    return Activation.RESTART if managed else Activation.LIVE
+
+
+def path_of(group: Group, file: str) -> str:
+    """Quoted for a shell. Only the file's name where the cgroup's place is not known."""
+    if not group.cgroup.path.startswith("/"):
+        return file
+    controller = f"/{file.partition('.')[0]}" if group.cgroup.version == 1 else ""
+    return shlex.quote(f"/sys/fs/cgroup{controller}{group.cgroup.path.rstrip('/')}/{file}")
+
+
+def _write(group: Group, file: str, value: str) -> str:
+    return f"echo {shlex.quote(value)} > {path_of(group, file)}"
+
+
+def _in_pod(resource: str, old: str, new: str, reason: str) -> Intent:
+    setting = f"resources.limits.{resource}"
+    change = f"Set {setting} to {new} in the pod's manifest."
+    return ChangeByHand(setting=setting, change=change, undo=f"Set it to {old}.", reason=reason)
+
+
+def _wherever(setting: str, old: str, new: str, reason: str) -> Intent:
+    change = f"Set the {setting} to {new} in the unit, container or pod that has it."
+    return ChangeByHand(setting=setting, change=change, undo=f"Set it to {old}.", reason=reason)

@@ -1,0 +1,1 @@
+"""Speed that costs safety or generality. Never in a default plan."""
