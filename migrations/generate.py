@@ -16,10 +16,31 @@ from tempfile import TemporaryDirectory
 from alembic import command
 from sqlalchemy import create_engine
 
+from tunediff.server.platform.models import Base
 from tunediff.server.platform.schema_version import MIGRATIONS, alembic_config
 
 VERSIONS = MIGRATIONS / "versions"
 PLACEHOLDER = "REVISION"
+# Alembic knows nothing of triggers. A table asks for these with `info={"append_only": True}`.
+APPEND_ONLY = """
+    if op.get_bind().dialect.name == "sqlite":
+        refuse = "BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
+        op.execute(f"CREATE TRIGGER {table}_no_update BEFORE UPDATE ON {table} {{refuse}}")
+        op.execute(f"CREATE TRIGGER {table}_no_delete BEFORE DELETE ON {table} {{refuse}}")
+        op.execute(
+            "CREATE TRIGGER {table}_no_replace BEFORE INSERT ON {table} "
+            f"WHEN EXISTS (SELECT 1 FROM {table} WHERE id = NEW.id) {{refuse}}"
+        )
+    else:
+        op.execute(
+            "CREATE FUNCTION {table}_refuse() RETURNS trigger LANGUAGE plpgsql AS "
+            "$$ BEGIN RAISE '{table} is append-only'; END $$"
+        )
+        op.execute(
+            "CREATE TRIGGER {table}_append_only BEFORE UPDATE OR DELETE OR TRUNCATE "
+            "ON {table} EXECUTE FUNCTION {table}_refuse()"
+        )
+"""
 
 
 def draft(message: str, earlier: list[Path]) -> str:
@@ -34,6 +55,9 @@ def draft(message: str, earlier: list[Path]) -> str:
         command.upgrade(config, "head")
         command.revision(config, message, autogenerate=True, rev_id=PLACEHOLDER)
         text = next(Path(scratch).glob(f"{PLACEHOLDER}*.py")).read_text()
+    for name, table in Base.metadata.tables.items():
+        if table.info.get("append_only") and f"op.create_table({name!r}" in text:
+            text += APPEND_ONLY.format(table=name)
     return re.sub(r" *# ###.*\n", "", text)
 
 

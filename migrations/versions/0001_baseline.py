@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "4b06cd3934d4"
+revision = "42a1c429df38"
 down_revision = None
 
 
@@ -16,15 +16,68 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_organisations")),
     )
     op.create_table(
+        "password_attempts",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_password_attempts")),
+        sa.UniqueConstraint("key", name=op.f("uq_password_attempts_key")),
+    )
+    op.create_table(
         "users",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("email", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.Column("oidc_subject", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
         sa.UniqueConstraint("email", name=op.f("uq_users_email")),
+        sa.UniqueConstraint("oidc_subject", name=op.f("uq_users_oidc_subject")),
     )
+    op.create_table(
+        "audit_entries",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.String(length=32), nullable=False),
+        sa.Column("actor_kind", sa.String(length=32), nullable=False),
+        sa.Column("actor_id", sa.Uuid(), nullable=True),
+        sa.Column("actor_name", sa.Text(), nullable=False),
+        sa.Column("token_id", sa.Uuid(), nullable=True),
+        sa.Column("address", sa.Text(), nullable=True),
+        sa.Column("target_type", sa.Text(), nullable=True),
+        sa.Column("target_id", sa.Uuid(), nullable=True),
+        sa.Column("target_name", sa.Text(), nullable=True),
+        sa.Column("detail", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_audit_entries_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_audit_entries")),
+        info={"append_only": True},
+    )
+    with op.batch_alter_table("audit_entries", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_audit_entries_organisation_id_action_created_at"),
+            ["organisation_id", "action", "created_at"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_audit_entries_organisation_id_created_at_id"),
+            ["organisation_id", "created_at", "id"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_audit_entries_target_id_created_at"),
+            ["target_id", "created_at"],
+            unique=False,
+        )
+
     op.create_table(
         "changes",
         sa.Column("id", sa.Uuid(), nullable=False),
@@ -125,6 +178,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("size_bytes", sa.BigInteger(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["organisation_id"],
@@ -141,6 +195,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("user_id", sa.Uuid(), nullable=False),
         sa.Column("role", sa.String(length=32), nullable=False),
+        sa.Column("last_entered_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["organisation_id"],
             ["organisations.id"],
@@ -257,6 +312,32 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_change_hosts_host_id"), ["host_id"], unique=False)
 
     op.create_table(
+        "host_tags",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_host_tags_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_host_tags_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_host_tags")),
+        sa.UniqueConstraint("host_id", "name", name=op.f("uq_host_tags_host_id_name")),
+    )
+    with op.batch_alter_table("host_tags", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_host_tags_organisation_id_name"),
+            ["organisation_id", "name"],
+            unique=False,
+        )
+
+    op.create_table(
         "load_tests",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("organisation_id", sa.Uuid(), nullable=False),
@@ -269,6 +350,8 @@ def upgrade() -> None:
         sa.Column("file_id", sa.Uuid(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("run", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["change_id"], ["changes.id"], name=op.f("fk_load_tests_change_id"), ondelete="SET NULL"
         ),
@@ -294,6 +377,29 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "target_sets",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=True),
+        sa.Column("tag", sa.Text(), nullable=True),
+        sa.Column("limits", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_target_sets_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_target_sets_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_target_sets")),
+        sa.UniqueConstraint("host_id", name=op.f("uq_target_sets_host_id")),
+        sa.UniqueConstraint(
+            "organisation_id", "tag", name=op.f("uq_target_sets_organisation_id_tag")
+        ),
+    )
+    op.create_table(
         "tokens",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("organisation_id", sa.Uuid(), nullable=False),
@@ -302,6 +408,7 @@ def upgrade() -> None:
         sa.Column("secret_hash", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("role", sa.String(length=32), nullable=True),
+        sa.Column("scopes", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("user_id", sa.Uuid(), nullable=True),
         sa.Column("host_id", sa.Uuid(), nullable=True),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
@@ -329,6 +436,7 @@ def upgrade() -> None:
             ["organisation_id", "kind", "created_at"],
             unique=False,
         )
+        batch_op.create_index(batch_op.f("ix_tokens_user_id"), ["user_id"], unique=False)
 
     op.create_table(
         "bundle_contents",
@@ -436,4 +544,26 @@ def upgrade() -> None:
         )
         batch_op.create_index(
             batch_op.f("ix_findings_latest_bundle_id"), ["latest_bundle_id"], unique=False
+        )
+
+    if op.get_bind().dialect.name == "sqlite":
+        refuse = "BEGIN SELECT RAISE(ABORT, 'audit_entries is append-only'); END"
+        op.execute(
+            f"CREATE TRIGGER audit_entries_no_update BEFORE UPDATE ON audit_entries {refuse}"
+        )
+        op.execute(
+            f"CREATE TRIGGER audit_entries_no_delete BEFORE DELETE ON audit_entries {refuse}"
+        )
+        op.execute(
+            "CREATE TRIGGER audit_entries_no_replace BEFORE INSERT ON audit_entries "
+            f"WHEN EXISTS (SELECT 1 FROM audit_entries WHERE id = NEW.id) {refuse}"
+        )
+    else:
+        op.execute(
+            "CREATE FUNCTION audit_entries_refuse() RETURNS trigger LANGUAGE plpgsql AS "
+            "$$ BEGIN RAISE 'audit_entries is append-only'; END $$"
+        )
+        op.execute(
+            "CREATE TRIGGER audit_entries_append_only BEFORE UPDATE OR DELETE OR TRUNCATE "
+            "ON audit_entries EXECUTE FUNCTION audit_entries_refuse()"
         )

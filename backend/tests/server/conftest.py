@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from contextlib import closing, contextmanager
 
 import pytest
@@ -41,6 +42,7 @@ def _serving(folder, **urls):
 @pytest.fixture(scope="session")
 def sqlite_server(tmp_path_factory):
     with _serving(tmp_path_factory.mktemp("embedded"), database_url=None, redis_url=None) as server:
+        server.worker_is_alive = lambda: any(t.name == "worker" for t in threading.enumerate())
         yield server
 
 
@@ -51,8 +53,9 @@ def postgres_server(tmp_path_factory, postgres_url, redis_url):
     worker = [sys.executable, "-m", "tunediff.cli.main", "worker", "--concurrency=2"]
     with (
         _serving(folder, database_url=postgres_url, redis_url=redis_url) as server,
-        running(worker, log=folder / "worker.log", env=env),
+        running(worker, log=folder / "worker.log", env=env) as process,
     ):
+        server.worker_is_alive = lambda: process.poll() is None
         yield server
 
 

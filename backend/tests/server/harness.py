@@ -1,6 +1,7 @@
 """A running server for tests, and short ways to put it in a given state."""
 
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 
@@ -10,7 +11,8 @@ from sqlalchemy import MetaData, func, select
 from tunediff.engine.analysis import inspect_bundle
 from tunediff.server.accounts import service as accounts
 from tunediff.server.accounts import tokens
-from tunediff.server.accounts.auth import COOKIE, CSRF_HEADER, csrf_token_for
+from tunediff.server.accounts.auth import CSRF_HEADER, csrf_token_for
+from tunediff.server.accounts.cookies import COOKIE
 from tunediff.server.accounts.models import Membership, Organisation, Role, TokenKind, User
 from tunediff.server.jobs.models import Job, JobState
 
@@ -62,6 +64,8 @@ class Server:
         self._tables = MetaData()
         self._tables.reflect(self.runtime.engine, only=lambda name, _: name != "alembic_version")
         self._portal = None
+        self.worker_is_alive = lambda: True
+        self._stalled = False
 
     def share_event_loop_of(self, client):
         self._portal = client.portal
@@ -116,10 +120,38 @@ class Server:
 
     def settle(self):
         """Wait until the worker has finished every job."""
-        eventually(lambda: not self.count(Job, Job.state != JobState.FAILED))
+
+        def idle():
+            busy = self.count(Job, Job.state != JobState.FAILED)
+            assert not busy or self.worker_is_alive(), "the worker is dead, and jobs are waiting"
+            return not busy
+
+        # After one full wait in vain, the worker is stuck, and later tests need not each find out.
+        patience, self._stalled = (5 if self._stalled else 60), True
+        eventually(idle, patience)
+        self._stalled = False
 
     def reset(self):
-        self.settle()
-        with self.runtime.engine.begin() as connection:
-            for table in reversed(self._tables.sorted_tables):
-                connection.execute(table.delete())
+        try:
+            self.settle()
+        finally:
+            with self.runtime.engine.begin() as connection, _without_triggers(connection):
+                for table in reversed(self._tables.sorted_tables):
+                    connection.execute(table.delete())
+
+
+@contextmanager
+def _without_triggers(connection):
+    """The audit log refuses deletion."""
+    run = connection.exec_driver_sql
+    if connection.dialect.name == "postgresql":
+        run("SET LOCAL session_replication_role = replica")
+        yield
+        return
+    run("BEGIN IMMEDIATE")
+    triggers = run("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").all()
+    for name, _ in triggers:
+        run(f"DROP TRIGGER {name}")
+    yield
+    for _, definition in triggers:
+        run(definition)

@@ -1,24 +1,14 @@
-import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from uuid import uuid4
 
 from sqlalchemy import select, update
 
 from tests.server.harness import ok, refused
-from tunediff.server.accounts.auth import COOKIE
+from tunediff.server.accounts.cookies import COOKIE
 from tunediff.server.accounts.models import Membership, Role, Token, User
 from tunediff.server.accounts.service import issue_setup_token
 
 PASSWORD = "correct horse battery"
-PUBLIC = {
-    "get_setup_status",
-    "complete_setup",
-    "sign_in",
-    "preview_invitation",
-    "accept_invitation",
-    "enroll_agent",
-}
 
 
 def setup_token(server):
@@ -43,7 +33,7 @@ def accept(client, token, password=PASSWORD):
 
 def test_the_setup_link_makes_one_admin(server):
     browser, token, spare = server.client(), setup_token(server), setup_token(server)
-    assert ok(browser.get("/api/v1/setup")) == {"required": True}
+    assert ok(browser.get("/api/v1/setup")) == {"required": True, "oidc_provider": None}
     assert "not known" in refused(set_up(browser, "a guess"), 401)
     assert "password" in refused(set_up(browser, token, password="short"), 422)
 
@@ -156,11 +146,3 @@ def test_no_secret_is_stored(server):
     assert "$argon2id$" in stored
     for secret in (token, PASSWORD, browser.cookies[COOKIE], credential):
         assert secret not in stored
-
-
-def test_every_other_route_needs_credentials(server):
-    for path, operations in server.app.openapi()["paths"].items():
-        for method, operation in operations.items():
-            if path.startswith("/api/") and operation["operationId"] not in PUBLIC:
-                url = re.sub(r"\{\w+\}", str(uuid4()), path)
-                refused(server.client().request(method, url), 401)

@@ -27,7 +27,7 @@ def test_every_row_has_an_organisation(server):
     shared = {
         name for name, table in Base.metadata.tables.items() if "organisation_id" not in table.c
     }
-    assert shared == {"organisations", "users"}
+    assert shared == {"organisations", "users", "password_attempts"}
 
 
 def test_health(server):

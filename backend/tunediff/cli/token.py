@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from tunediff.cli._server import DataDir, load_settings, open_runtime
+from tunediff.cli._accounts import OrganisationOption, find_organisation, transaction
+from tunediff.cli._server import DataDir
+from tunediff.engine.model.base import InputError
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -26,20 +28,42 @@ def create(
     expires_in_days: Annotated[
         int | None, typer.Option(min=1, max=3650, help="[default: never]")
     ] = None,
+    scope: Annotated[
+        list[str] | None,
+        typer.Option(help="For an API token, such as hosts:read. Repeatable. [default: all]"),
+    ] = None,
+    organisation: OrganisationOption = None,
 ) -> None:
     """Print a new token. It works before any user exists, and while the server runs."""
-    from tunediff.server.accounts import service, tokens
+    from tunediff.server.accounts import scopes, tokens
     from tunediff.server.accounts.models import Role, TokenKind
+    from tunediff.server.audit import service as audit
 
-    settings = load_settings(data_dir)
-    with open_runtime(settings, migrate=settings.embedded) as runtime, runtime.sessions() as db:
-        _, secret = tokens.issue(
+    with transaction(data_dir) as (db, _):
+        if scope:
+            from tunediff.server.app import Api
+
+            if kind != "api":
+                raise InputError("--scope is for an API token")
+            scope = scopes.checked(scope, Api().operations)
+        token, secret = tokens.issue(
             db,
-            service.first_organisation(db),
+            find_organisation(db, organisation),
             TokenKind(kind),
             name,
             role=Role(role) if kind == "api" else None,
+            scopes=scope or None,
             lifetime=timedelta(days=expires_in_days) if expires_in_days else None,
         )
-        db.commit()
+        audit.record(
+            db,
+            token.organisation_id,
+            "create_token",
+            token,
+            actor=audit.OPERATOR,
+            kind=kind,
+            role=token.role,
+            scopes=token.scopes,
+            expires_at=token.expires_at,
+        )
     typer.echo(secret)

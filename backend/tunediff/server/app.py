@@ -6,15 +6,19 @@ from importlib.metadata import version
 from typing import Any
 
 from anyio import Semaphore, to_thread
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.types import ASGIApp
 
 from tunediff.server import monitoring
+from tunediff.server.accounts.auth import access_of, refuse_strangers
+from tunediff.server.audit.recorder import record_request
 from tunediff.server.jobs.embedded import EmbeddedWorker
 from tunediff.server.platform.dashboard import Dashboard
 from tunediff.server.platform.database import POOL_SIZE
 from tunediff.server.platform.discovery import domain_modules
-from tunediff.server.platform.middleware import BodyLimit, SecurityHeaders
+from tunediff.server.platform.middleware import BodyGuard, SecurityHeaders
+from tunediff.server.platform.operations import API_PREFIX, index_operations
 from tunediff.server.platform.problems import MEDIA_TYPE, Problem, install_problem_handlers
 from tunediff.server.runtime import Runtime
 
@@ -22,7 +26,7 @@ from tunediff.server.runtime import Runtime
 class Api(FastAPI):
     """The routes alone, which is all that the OpenAPI document needs."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, https: bool = False) -> None:
         super().__init__(
             title="TuneDiff",
             version=version("tunediff"),
@@ -34,8 +38,15 @@ class Api(FastAPI):
             responses={"default": {"model": Problem, "description": "An error"}},
         )
         self.include_router(monitoring.router)
+        audited = [Depends(record_request, scope="function")]
         for module in domain_modules("routes"):
-            self.include_router(module.router, prefix="/api/v1")
+            self.include_router(module.router, prefix=API_PREFIX, dependencies=audited)
+        self.operations = index_operations(self)
+        self.https = https
+
+    def build_middleware_stack(self) -> ASGIApp:
+        # Outside the layer that answers unhandled errors, so that a 500 has the headers too.
+        return SecurityHeaders(super().build_middleware_stack(), https=self.https)
 
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
@@ -43,19 +54,20 @@ class Api(FastAPI):
         for path in document["paths"].values():
             for operation in path.values():
                 operation["responses"]["default"]["content"] = {MEDIA_TYPE: {"schema": schema}}
+                if known := self.operations.get(operation["operationId"]):
+                    operation.update(access_of(known))
         return document
 
 
 def create_app(runtime: Runtime) -> FastAPI:
     settings = runtime.settings
-    app = Api()
+    app = Api(https=(settings.public_url or "").startswith("https:"))
     app.state.runtime = runtime
     app.state.connections = Semaphore(POOL_SIZE)
     app.router.default = Dashboard(settings.web_dir)
     install_problem_handlers(app)
-    app.add_middleware(BodyLimit, limit=settings.max_upload_bytes)
+    app.add_middleware(BodyGuard, upload_limit=settings.max_upload_bytes, admit=refuse_strangers)
     app.add_middleware(GZipMiddleware, minimum_size=1024, compresslevel=5)
-    app.add_middleware(SecurityHeaders, https=(settings.public_url or "").startswith("https:"))
     return app
 
 

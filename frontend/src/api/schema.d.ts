@@ -70,7 +70,7 @@ export interface paths {
         };
         /**
          * Get Setup Status
-         * @description Whether the server still waits for its first admin.
+         * @description Whether the server still waits for its first admin, and how people can sign in.
          */
         get: operations["get_setup_status"];
         put?: never;
@@ -94,8 +94,31 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Accept Invitation */
+        /**
+         * Accept Invitation
+         * @description Someone who has an account already gives its password, and no name.
+         */
         post: operations["accept_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/password-reset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reset Password
+         * @description Use a reset link. It ends the user's sessions and API tokens, and unlinks single sign-on.
+         */
+        post: operations["reset_password"];
         delete?: never;
         options?: never;
         head?: never;
@@ -121,6 +144,177 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/session/organisation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Switch Organisation
+         * @description The cookie and the CSRF token change. The session's end does not.
+         */
+        put: operations["switch_organisation"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/oidc/authorization": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Start Oidc
+         * @description Where to send the browser. It also sets the cookie that ties the flow to this browser.
+         */
+        get: operations["start_oidc"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/oidc/session": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sign In With Oidc
+         * @description For someone whose account is linked to the provider, or who holds an invitation.
+         */
+        post: operations["sign_in_with_oidc"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/oidc": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Link Oidc
+         * @description Let the signed-in user sign in through the provider from now on.
+         */
+        post: operations["link_oidc"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Account */
+        get: operations["get_account"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change Password
+         * @description It ends the user's other sessions.
+         */
+        put: operations["change_password"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** End Other Sessions */
+        delete: operations["end_other_sessions"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/organisations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Organisation
+         * @description An empty organisation, with the caller as its admin. It is logged there, not here.
+         */
+        post: operations["create_organisation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/organisation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Rename Organisation */
+        put: operations["rename_organisation"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/members": {
         parameters: {
             query?: never;
@@ -132,6 +326,66 @@ export interface paths {
         get: operations["list_members"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/members/{member_id}/role": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change Role
+         * @description It holds from their next request. The last admin cannot step down.
+         */
+        put: operations["change_role"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/members/{member_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Member
+         * @description It ends their sessions here, and every token and invitation that they made here.
+         */
+        delete: operations["remove_member"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/members/{member_id}/reset-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Reset Link
+         * @description Only for a member who belongs to no other organisation.
+         */
+        post: operations["create_reset_link"];
         delete?: never;
         options?: never;
         head?: never;
@@ -220,6 +474,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/scopes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Scopes
+         * @description Every scope that an API token can have, on one page.
+         */
+        get: operations["list_scopes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tokens/{token_id}": {
         parameters: {
             query?: never;
@@ -232,6 +506,66 @@ export interface paths {
         post?: never;
         /** Revoke Token */
         delete: operations["revoke_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Audit Entries
+         * @description The newest first.
+         */
+        get: operations["list_audit_entries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit/actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Audit Actions
+         * @description Every action that the log holds, on one page.
+         */
+        get: operations["list_audit_actions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Audit Log
+         * @description Every matching entry, the oldest first. The export is itself recorded.
+         */
+        get: operations["export_audit_log"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -600,6 +934,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/hosts/{host_id}/tags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Host Tags
+         * @description Replace the host's tags. They are kept in lower case.
+         */
+        put: operations["set_host_tags"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tags
+         * @description Every tag in use, by name, on one page.
+         */
+        get: operations["list_tags"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/hosts/{host_id}/load-tests": {
         parameters: {
             query?: never;
@@ -710,9 +1084,18 @@ export interface components {
             /** Token */
             token: string;
             /** Name */
-            name: string;
+            name?: string | null;
             /** Password */
             password: string;
+        };
+        /** Account */
+        Account: {
+            /** Has Password */
+            has_password: boolean;
+            /** Has Oidc */
+            has_oidc: boolean;
+            /** Sessions */
+            sessions: components["schemas"]["OpenSession"][];
         };
         /**
          * Activation
@@ -720,6 +1103,11 @@ export interface components {
          * @enum {string}
          */
         Activation: "live" | "reload" | "restart" | "reboot";
+        /**
+         * ActorKind
+         * @enum {string}
+         */
+        ActorKind: "user" | "token" | "agent" | "operator" | "system" | "anonymous";
         /** Analysis */
         Analysis: {
             /**
@@ -732,6 +1120,65 @@ export interface components {
             checks: components["schemas"]["Check"][];
             /** Vitals */
             vitals: components["schemas"]["Series"][];
+        };
+        /** AuditEntryOut */
+        AuditEntryOut: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Action
+             * @description The route's operation id, or a name of the same style for what a job or a command did.
+             */
+            action: string;
+            outcome: components["schemas"]["AuditOutcome"];
+            actor_kind: components["schemas"]["ActorKind"];
+            /**
+             * Actor Id
+             * @description A user's id, or for an agent its host's.
+             */
+            actor_id: string | null;
+            /** Actor Name */
+            actor_name: string;
+            /**
+             * Token Id
+             * @description The API or enrolment token that was used.
+             */
+            token_id: string | null;
+            /** Address */
+            address: string | null;
+            /** Target Type */
+            target_type: string | null;
+            /** Target Id */
+            target_id: string | null;
+            /** Target Name */
+            target_name: string | null;
+            /** Detail */
+            detail: {
+                [key: string]: unknown;
+            };
+        };
+        /**
+         * AuditOutcome
+         * @enum {string}
+         */
+        AuditOutcome: "done" | "refused";
+        /**
+         * Bucket
+         * @description The requests slower than the bucket before, up to this latency.
+         */
+        Bucket: {
+            /** Up To Ms */
+            up_to_ms: number;
+            /** Count */
+            count: number;
         };
         /** BundleDetail */
         BundleDetail: {
@@ -819,6 +1266,25 @@ export interface components {
             finding_count: number | null;
         };
         /**
+         * CapLogSize
+         * @description Give each of logback's time-based rolling policies a `totalSizeCap`.
+         */
+        CapLogSize: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "logback-cap";
+            /** Service */
+            service: string;
+            /** Total Size */
+            total_size: string;
+        };
+        /**
          * Capture
          * @description What was looked at. Whatever the input does not say is None.
          */
@@ -841,6 +1307,11 @@ export interface components {
              */
             services: string[];
             /**
+             * Addresses
+             * @default []
+             */
+            addresses: string[];
+            /**
              * Collectors
              * @default []
              */
@@ -851,6 +1322,27 @@ export interface components {
          * @enum {string}
          */
         ChangeAction: "create" | "request-review" | "approve" | "request-changes" | "mark-applied" | "close";
+        /**
+         * ChangeByHand
+         * @description An exact change that no editor makes, such as an audit rule. It is always a manual step.
+         */
+        ChangeByHand: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "by-hand";
+            /** Setting */
+            setting: string;
+            /** Change */
+            change: string;
+            /** Undo */
+            undo: string;
+        };
         /** ChangeDetail */
         ChangeDetail: {
             /**
@@ -980,6 +1472,13 @@ export interface components {
              */
             content_hash?: string | null;
         };
+        /** ChangePasswordRequest */
+        ChangePasswordRequest: {
+            /** Current Password */
+            current_password: string;
+            /** New Password */
+            new_password: string;
+        };
         /**
          * ChangeState
          * @enum {string}
@@ -1079,7 +1578,7 @@ export interface components {
         };
         /**
          * Edit
-         * @description One setting's change.
+         * @description One setting's change. It is listed under each file that it touches.
          */
         Edit: {
             /** Id */
@@ -1098,6 +1597,42 @@ export interface components {
             findings: string[];
             /** Line */
             line: number | null;
+            effect: components["schemas"]["Effect"] | null;
+            /** Suggested */
+            suggested: string | null;
+            /** Trade Off */
+            trade_off: string | null;
+        };
+        /**
+         * Effect
+         * @description What a program needs in order to activate an edit and read the live value back.
+         */
+        Effect: {
+            /** Kind */
+            kind: string;
+            /** Key */
+            key: string;
+            /** Service */
+            service: string | null;
+            /** Scope */
+            scope: string | null;
+            /** Expected */
+            expected: string | null;
+            /**
+             * Services
+             * @default []
+             */
+            services: string[];
+            /**
+             * Units
+             * @default []
+             */
+            units: string[];
+            /**
+             * Export Only
+             * @default false
+             */
+            export_only: boolean;
         };
         /** EnrollRequest */
         EnrollRequest: {
@@ -1170,6 +1705,18 @@ export interface components {
              * @default false
              */
             needs_unidiff_zero: boolean;
+            /**
+             * Base Redacted Lines
+             * @default []
+             */
+            base_redacted_lines: number[];
+            /** New Fingerprint */
+            new_fingerprint: string | null;
+            /**
+             * New Redacted Lines
+             * @default []
+             */
+            new_redacted_lines: number[];
         };
         /** Finding */
         Finding: {
@@ -1200,6 +1747,13 @@ export interface components {
             seen_under: components["schemas"]["Workload"] | null;
             /** Caused By */
             caused_by: string | null;
+            /** Port */
+            port: number | null;
+            /**
+             * Waits On
+             * @default []
+             */
+            waits_on: string[];
         };
         /**
          * FindingState
@@ -1214,7 +1768,7 @@ export interface components {
              * Intents
              * @default []
              */
-            intents: (components["schemas"]["SetSysctl"] | components["schemas"]["SetNginxDirective"] | components["schemas"]["SetNginxBacklog"] | components["schemas"]["PoolNginxUpstream"] | components["schemas"]["SetSpringProperty"] | components["schemas"]["SetUnitLimit"])[];
+            intents: (components["schemas"]["SetSysctl"] | components["schemas"]["RemoveSysctl"] | components["schemas"]["MendSysctl"] | components["schemas"]["SetNginxDirective"] | components["schemas"]["SetNginxBacklog"] | components["schemas"]["SetNginxReuseport"] | components["schemas"]["PoolNginxUpstream"] | components["schemas"]["SetNginxUpstream"] | components["schemas"]["SetSpringProperty"] | components["schemas"]["RemoveSpringProperty"] | components["schemas"]["SetJvmOption"] | components["schemas"]["LogAsynchronously"] | components["schemas"]["CapLogSize"] | components["schemas"]["SetUnitLimit"] | components["schemas"]["SetLoginLimit"] | components["schemas"]["SetContainerOption"] | components["schemas"]["SetDatabaseOption"] | components["schemas"]["SetMountOptions"] | components["schemas"]["SetIoScheduler"] | components["schemas"]["SetSysfs"] | components["schemas"]["SetNicOption"] | components["schemas"]["SetIrqAffinity"] | components["schemas"]["SetKernelArgument"] | components["schemas"]["ChangeByHand"])[];
             activation: components["schemas"]["Activation"] | null;
             /** @default low */
             risk: components["schemas"]["Risk"];
@@ -1281,6 +1835,8 @@ export interface components {
             analysis_error: string | null;
             /** Services */
             services: string[];
+            /** Tags */
+            tags: string[];
             /** @description Of open findings. */
             counts: components["schemas"]["PriorityCounts"];
             top_finding: components["schemas"]["TopFinding"] | null;
@@ -1319,9 +1875,45 @@ export interface components {
             analysis_error: string | null;
             /** Services */
             services: string[];
+            /** Tags */
+            tags: string[];
             /** @description Of open findings. */
             counts: components["schemas"]["PriorityCounts"];
             top_finding: components["schemas"]["TopFinding"] | null;
+        };
+        /** HostTags */
+        HostTags: {
+            /** Tags */
+            tags: string[];
+        };
+        /**
+         * Input
+         * @description A file, or one command's output inside a transcript.
+         */
+        Input: {
+            /** Name */
+            name: string;
+            /** Line */
+            line: number | null;
+            /** Command */
+            command: string | null;
+            /**
+             * Formats
+             * @default []
+             */
+            formats: string[];
+            /** Path */
+            path: string | null;
+            /**
+             * Unread Lines
+             * @default 0
+             */
+            unread_lines: number;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
         };
         /** Invitation */
         Invitation: {
@@ -1351,6 +1943,8 @@ export interface components {
             role: components["schemas"]["Role"];
             /** Organisation */
             organisation: string;
+            /** Has Account */
+            has_account: boolean;
         };
         /** InvitationRequest */
         InvitationRequest: {
@@ -1400,6 +1994,8 @@ export interface components {
             /** Name */
             name: string;
             role: components["schemas"]["Role"] | null;
+            /** Scopes */
+            scopes: string[] | null;
             /** Host Id */
             host_id: string | null;
             /**
@@ -1473,8 +2069,14 @@ export interface components {
             tool: string;
             /** Target */
             target: string | null;
+            /** Pacing */
+            pacing: ("closed" | "open") | null;
             /** Connections */
             connections: number | null;
+            /** Rate */
+            rate: number | null;
+            /** Started At */
+            started_at: string | null;
             /** Seconds */
             seconds: number | null;
             /** Requests */
@@ -1501,6 +2103,16 @@ export interface components {
                 [key: string]: number;
             };
             /**
+             * Histogram
+             * @default []
+             */
+            histogram: components["schemas"]["Bucket"][];
+            /**
+             * Series
+             * @default []
+             */
+            series: components["schemas"]["Moment"][];
+            /**
              * Caveats
              * @default []
              */
@@ -1513,8 +2125,30 @@ export interface components {
             readonly p99_ms: number | null;
         };
         /**
+         * LogAsynchronously
+         * @description Put an `AsyncAppender` before each of logback's file appenders.
+         */
+        LogAsynchronously: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "logback-async";
+            /** Service */
+            service: string;
+            /**
+             * Queue Size
+             * @default 8192
+             */
+            queue_size: number;
+        };
+        /**
          * ManualStep
-         * @description A fix that could not safely become a diff, and what to do instead.
+         * @description A fix that could not safely become a diff and what to do instead, or a caution about one.
          */
         ManualStep: {
             /** Finding */
@@ -1523,6 +2157,26 @@ export interface components {
             message: string;
             /** Snippet */
             snippet: string | null;
+            /**
+             * Kind
+             * @default change
+             * @enum {string}
+             */
+            kind: "change" | "caution";
+        };
+        /** Measure */
+        Measure: {
+            /** Label */
+            label: string;
+            /** Value */
+            value: string;
+            /** Number */
+            number: number;
+            /**
+             * High
+             * @default false
+             */
+            high: boolean;
         };
         /** Member */
         Member: {
@@ -1538,6 +2192,37 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /**
+         * MendSysctl
+         * @description Make a key's lines load: move a trailing comment above it, drop a byte order mark.
+         */
+        MendSysctl: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "sysctl-mend";
+            /** Key */
+            key: string;
+        };
+        /**
+         * Moment
+         * @description One step of a run's time series.
+         */
+        Moment: {
+            /** Second */
+            second: number;
+            /** Rps */
+            rps: number;
+            /** Errors Per Second */
+            errors_per_second: number;
+            /** Mean Ms */
+            mean_ms: number | null;
         };
         /** NewChange */
         NewChange: {
@@ -1558,6 +2243,39 @@ export interface components {
              */
             description?: string;
         };
+        /**
+         * NextCommand
+         * @description A command whose output would settle what the inputs leave open.
+         */
+        NextCommand: {
+            /** Command */
+            command: string;
+            /** Why */
+            why: string;
+        };
+        /**
+         * Offer
+         * @description An edit that is left out until the user asks for it.
+         */
+        Offer: {
+            /** Id */
+            id: string;
+            /**
+             * Why
+             * @enum {string}
+             */
+            why: "trade-off" | "dropped";
+            /** Setting */
+            setting: string;
+            /** New */
+            new: string;
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /** Findings */
+            findings: string[];
+        };
         /** OfferedAction */
         OfferedAction: {
             action: components["schemas"]["ChangeAction"];
@@ -1566,6 +2284,42 @@ export interface components {
              * @description Why the caller may not do it; null if they may.
              */
             refusal: string | null;
+        };
+        /** OidcReply */
+        OidcReply: {
+            /** Code */
+            code: string;
+            /** State */
+            state: string;
+            /**
+             * Invitation
+             * @description The token of an invitation to accept while signing in.
+             */
+            invitation?: string | null;
+        };
+        /** OidcStart */
+        OidcStart: {
+            /** Url */
+            url: string;
+        };
+        /** OpenSession */
+        OpenSession: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Browser */
+            browser: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Last Used At */
+            last_used_at: string | null;
+            /** Current */
+            current: boolean;
         };
         /** OrganisationInfo */
         OrganisationInfo: {
@@ -1576,6 +2330,21 @@ export interface components {
             id: string;
             /** Name */
             name: string;
+        };
+        /** OrganisationRequest */
+        OrganisationRequest: {
+            /** Name */
+            name: string;
+        };
+        /** Page[AuditEntryOut] */
+        Page_AuditEntryOut_: {
+            /** Items */
+            items: components["schemas"]["AuditEntryOut"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
         };
         /** Page[BundleSummary] */
         Page_BundleSummary_: {
@@ -1647,6 +2416,16 @@ export interface components {
              */
             next: string | null;
         };
+        /** Page[TagCount] */
+        Page_TagCount_: {
+            /** Items */
+            items: components["schemas"]["TagCount"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
         /** Page[TokenInfo] */
         Page_TokenInfo_: {
             /** Items */
@@ -1661,6 +2440,16 @@ export interface components {
         Page_TrackedFinding_: {
             /** Items */
             items: components["schemas"]["TrackedFinding"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[str] */
+        Page_str_: {
+            /** Items */
+            items: string[];
             /**
              * Next
              * @description Pass it as `cursor` to get the next page.
@@ -1691,11 +2480,31 @@ export interface components {
              * @default []
              */
             manual: components["schemas"]["ManualStep"][];
+            /**
+             * Pending
+             * @default []
+             */
+            pending: components["schemas"]["Edit"][];
+            /**
+             * Offers
+             * @default []
+             */
+            offers: components["schemas"]["Offer"][];
+            /**
+             * Unused Options
+             * @default []
+             */
+            unused_options: string[];
         };
-        /** PoolNginxUpstream */
+        /**
+         * PoolNginxUpstream
+         * @description Also mends a `keepalive` that lacks its headers.
+         */
         PoolNginxUpstream: {
             /** Reason */
             reason: string;
+            /** Trade Off */
+            trade_off: string | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -1762,6 +2571,47 @@ export interface components {
              */
             broker: "ok" | "unreachable";
         };
+        /**
+         * RemoveSpringProperty
+         * @description Delete a key that this version ignores. With a `SetSpringProperty`, it is a rename.
+         */
+        RemoveSpringProperty: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "spring-remove";
+            /** Service */
+            service: string;
+            /** Key */
+            key: string;
+        };
+        /**
+         * RemoveSysctl
+         * @description Delete lines of a key that has no effect. The live value stays as it is.
+         */
+        RemoveSysctl: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "sysctl-remove";
+            /** Key */
+            key: string;
+            /**
+             * Only Overridden
+             * @default false
+             */
+            only_overridden: boolean;
+        };
         /** Report */
         Report: {
             capture: components["schemas"]["Capture"];
@@ -1793,6 +2643,75 @@ export interface components {
             workloads: {
                 [key: string]: number;
             };
+            /**
+             * Request Paths
+             * @default []
+             */
+            request_paths: components["schemas"]["RequestPath"][];
+            /**
+             * Resources
+             * @default []
+             */
+            resources: components["schemas"]["Resource"][];
+            /** Settings */
+            settings: {
+                [key: string]: string;
+            };
+            /**
+             * Inputs
+             * @default []
+             */
+            inputs: components["schemas"]["Input"][];
+            /**
+             * Next Commands
+             * @default []
+             */
+            next_commands: components["schemas"]["NextCommand"][];
+        };
+        /** RequestPath */
+        RequestPath: {
+            /** Name */
+            name: string;
+            /** Stages */
+            stages: components["schemas"]["Stage"][];
+        };
+        /** ResetLink */
+        ResetLink: {
+            /**
+             * Url
+             * @description The link to pass on. It is shown only now.
+             */
+            url: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
+        /** ResetPasswordRequest */
+        ResetPasswordRequest: {
+            /** Token */
+            token: string;
+            /** Password */
+            password: string;
+        };
+        /**
+         * Resource
+         * @description One row. A cell is None when it was not measured, or when the resource has no such thing.
+         */
+        Resource: {
+            /**
+             * Area
+             * @enum {string}
+             */
+            area: "cpu" | "memory" | "disk" | "network" | "limits";
+            /** Name */
+            name: string;
+            /** Fill */
+            fill: number | null;
+            utilisation: components["schemas"]["Measure"] | null;
+            saturation: components["schemas"]["Measure"] | null;
+            errors: components["schemas"]["Measure"] | null;
         };
         /**
          * Risk
@@ -1805,6 +2724,10 @@ export interface components {
          * @enum {string}
          */
         Role: "viewer" | "engineer" | "approver" | "admin";
+        /** RoleRequest */
+        RoleRequest: {
+            role: components["schemas"]["Role"];
+        };
         /** RuleInfo */
         RuleInfo: {
             /** Id */
@@ -1825,6 +2748,11 @@ export interface components {
              * @default []
              */
             thresholds: components["schemas"]["ThresholdInfo"][];
+            /**
+             * Seen Live
+             * @default false
+             */
+            seen_live: boolean;
         };
         /**
          * Runbook
@@ -1857,6 +2785,11 @@ export interface components {
             /** @description Null for an API token that was made on the command line. */
             user: components["schemas"]["UserInfo"] | null;
             organisation: components["schemas"]["OrganisationInfo"];
+            /**
+             * Organisations
+             * @description Those that this session can switch to, and its own.
+             */
+            organisations: components["schemas"]["OrganisationInfo"][];
             role: components["schemas"]["Role"];
             /**
              * Csrf Token
@@ -1864,10 +2797,178 @@ export interface components {
              */
             csrf_token: string | null;
         };
+        /** SetContainerOption */
+        SetContainerOption: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "container-option";
+            /** Container */
+            container: string;
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "nofile" | "nproc" | "pids" | "cpus" | "cpuset" | "memory" | "seccomp";
+            /** Value */
+            value: string;
+        };
+        /** SetDatabaseOption */
+        SetDatabaseOption: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "database-option";
+            /**
+             * Product
+             * @enum {string}
+             */
+            product: "mysql" | "postgresql" | "redis";
+            /** Service */
+            service: string;
+            /** Name */
+            name: string;
+            /** Value */
+            value: string;
+            /** Old */
+            old: string | null;
+        };
+        /** SetIoScheduler */
+        SetIoScheduler: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "io-scheduler";
+            /** Device */
+            device: string;
+            /** Scheduler */
+            scheduler: string;
+            /** Old */
+            old: string | null;
+        };
+        /** SetIrqAffinity */
+        SetIrqAffinity: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "irq-affinity";
+            /** Interface */
+            interface: string;
+            /** Interrupt */
+            interrupt: string;
+            /** Cpus */
+            cpus: string;
+            /** Old */
+            old: string | null;
+        };
+        /** SetJvmOption */
+        SetJvmOption: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "jvm-option";
+            /** Service */
+            service: string;
+            /** Name */
+            name: string;
+            /** Value */
+            value: string;
+        };
+        /** SetKernelArgument */
+        SetKernelArgument: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "kernel-argument";
+            /** Name */
+            name: string;
+            /** Value */
+            value: string | null;
+        };
+        /**
+         * SetLoginLimit
+         * @description A `limits.d` entry, for a process that was started from a login.
+         */
+        SetLoginLimit: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "login-limit";
+            /** User */
+            user: string;
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "nofile" | "nproc";
+            /** Value */
+            value: number;
+        };
+        /** SetMountOptions */
+        SetMountOptions: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "mount-options";
+            /** Mount Point */
+            mount_point: string;
+            /**
+             * Add
+             * @default []
+             */
+            add: string[];
+            /**
+             * Remove
+             * @default []
+             */
+            remove: string[];
+        };
         /** SetNginxBacklog */
         SetNginxBacklog: {
             /** Reason */
             reason: string;
+            /** Trade Off */
+            trade_off: string | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -1886,6 +2987,8 @@ export interface components {
         SetNginxDirective: {
             /** Reason */
             reason: string;
+            /** Trade Off */
+            trade_off: string | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -1903,10 +3006,84 @@ export interface components {
             /** Value */
             value: string;
         };
-        /** SetSpringProperty */
+        /** SetNginxReuseport */
+        SetNginxReuseport: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "nginx-reuseport";
+            /** Service */
+            service: string;
+            /** Address */
+            address: string;
+            /** Port */
+            port: number;
+        };
+        /** SetNginxUpstream */
+        SetNginxUpstream: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "nginx-upstream";
+            /** Service */
+            service: string;
+            /** Upstream */
+            upstream: string;
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "keepalive_timeout" | "keepalive_requests" | "max_fails" | "fail_timeout";
+            /** Value */
+            value: string;
+        };
+        /**
+         * SetNicOption
+         * @description What `ethtool` sets, such as ("channels", "combined", "8") or ("features", "gro", "off").
+         */
+        SetNicOption: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "nic-option";
+            /** Interface */
+            interface: string;
+            /**
+             * Group
+             * @enum {string}
+             */
+            group: "channels" | "ring" | "coalesce" | "features";
+            /** Name */
+            name: string;
+            /** Value */
+            value: string;
+            /** Old */
+            old: string | null;
+        };
+        /**
+         * SetSpringProperty
+         * @description One property. A fix gives several of these for several properties.
+         */
         SetSpringProperty: {
             /** Reason */
             reason: string;
+            /** Trade Off */
+            trade_off: string | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -1923,6 +3100,8 @@ export interface components {
         SetSysctl: {
             /** Reason */
             reason: string;
+            /** Trade Off */
+            trade_off: string | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -1940,10 +3119,36 @@ export interface components {
              */
             restart: string[];
         };
-        /** SetUnitLimit */
+        /**
+         * SetSysfs
+         * @description A file under /sys: the CPU governor, huge pages, `rps_cpus`, `rps_flow_cnt`, `xps_cpus`.
+         */
+        SetSysfs: {
+            /** Reason */
+            reason: string;
+            /** Trade Off */
+            trade_off: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "sysfs";
+            /** Path */
+            path: string;
+            /** Value */
+            value: string;
+            /** Old */
+            old: string | null;
+        };
+        /**
+         * SetUnitLimit
+         * @description A `[Service]` setting: `Limit*`, `TasksMax`, `CPUQuota`, `MemoryMax`, `CPUAffinity`.
+         */
         SetUnitLimit: {
             /** Reason */
             reason: string;
+            /** Trade Off */
+            trade_off: string | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -1973,6 +3178,11 @@ export interface components {
         SetupStatus: {
             /** Required */
             required: boolean;
+            /**
+             * Oidc Provider
+             * @description What to call single sign-on, if it is set up.
+             */
+            oidc_provider: string | null;
         };
         /** SignInRequest */
         SignInRequest: {
@@ -1996,6 +3206,31 @@ export interface components {
              */
             text: string;
         };
+        /** Stage */
+        Stage: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "queue" | "nginx" | "connections" | "threads" | "pool" | "database";
+            /** Name */
+            name: string;
+            /** Setting */
+            setting: string;
+            /** Limit */
+            limit: number | null;
+            /** Used */
+            used: number | null;
+            /** Waiting */
+            waiting: number | null;
+            /** Finding */
+            finding: string | null;
+            /**
+             * Binding
+             * @default false
+             */
+            binding: boolean;
+        };
         /** Step */
         Step: {
             /**
@@ -2012,6 +3247,25 @@ export interface components {
              * @default false
              */
             drops_connections: boolean;
+            /** Expected */
+            expected: string | null;
+            /** Sysctl */
+            sysctl: string | null;
+        };
+        /** SwitchRequest */
+        SwitchRequest: {
+            /**
+             * Organisation Id
+             * Format: uuid
+             */
+            organisation_id: string;
+        };
+        /** TagCount */
+        TagCount: {
+            /** Name */
+            name: string;
+            /** Hosts */
+            hosts: number;
         };
         /** ThresholdInfo */
         ThresholdInfo: {
@@ -2033,6 +3287,8 @@ export interface components {
             /** Name */
             name: string;
             role: components["schemas"]["Role"] | null;
+            /** Scopes */
+            scopes: string[] | null;
             /** Host Id */
             host_id: string | null;
             /**
@@ -2049,7 +3305,7 @@ export interface components {
          * TokenKind
          * @enum {string}
          */
-        TokenKind: "setup" | "invite" | "session" | "api" | "enroll" | "agent";
+        TokenKind: "setup" | "invite" | "reset" | "session" | "api" | "enroll" | "agent";
         /** TokenRequest */
         TokenRequest: {
             /**
@@ -2064,6 +3320,11 @@ export interface components {
              * @default engineer
              */
             role?: components["schemas"]["Role"];
+            /**
+             * Scopes
+             * @description For an API token: some of `GET /scopes`. Null allows all that its role does.
+             */
+            scopes?: string[] | null;
             /** Expires In Days */
             expires_in_days?: number | null;
         };
@@ -2112,6 +3373,13 @@ export interface components {
             seen_under: components["schemas"]["Workload"] | null;
             /** Caused By */
             caused_by: string | null;
+            /** Port */
+            port: number | null;
+            /**
+             * Waits On
+             * @default []
+             */
+            waits_on: string[];
             /**
              * Id
              * Format: uuid
@@ -2192,6 +3460,16 @@ export interface components {
             name: string;
             /** Value */
             value: number;
+            /**
+             * Label
+             * @default
+             */
+            label: string;
+            /**
+             * Unit
+             * @default
+             */
+            unit: string;
         };
     };
     responses: never;
@@ -2382,6 +3660,37 @@ export interface operations {
             };
         };
     };
+    reset_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResetPasswordRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_session: {
         parameters: {
             query?: never;
@@ -2471,6 +3780,285 @@ export interface operations {
             };
         };
     };
+    switch_organisation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SwitchRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionInfo"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_oidc: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OidcStart"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in_with_oidc: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OidcReply"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionInfo"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    link_oidc: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OidcReply"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangePasswordRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    end_other_sessions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_organisation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OrganisationRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrganisationInfo"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rename_organisation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OrganisationRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrganisationInfo"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_members: {
         parameters: {
             query?: {
@@ -2490,6 +4078,101 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_Member_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_role: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                member_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoleRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                member_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_reset_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                member_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResetLink"];
                 };
             };
             /** @description An error */
@@ -2696,6 +4379,35 @@ export interface operations {
             };
         };
     };
+    list_scopes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_str_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     revoke_token: {
         parameters: {
             query?: never;
@@ -2713,6 +4425,120 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_audit_entries: {
+        parameters: {
+            query?: {
+                /** @description Part of the actor's or the target's name */
+                q?: string;
+                action?: string | null;
+                outcome?: components["schemas"]["AuditOutcome"] | null;
+                actor_kind?: components["schemas"]["ActorKind"] | null;
+                actor_id?: string | null;
+                target_id?: string | null;
+                /** @description Inclusive; UTC without a zone */
+                since?: string | null;
+                /** @description Exclusive; UTC without a zone */
+                until?: string | null;
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AuditEntryOut_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_audit_actions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_str_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_audit_log: {
+        parameters: {
+            query?: {
+                format?: "csv" | "json";
+                /** @description Part of the actor's or the target's name */
+                q?: string;
+                action?: string | null;
+                outcome?: components["schemas"]["AuditOutcome"] | null;
+                actor_kind?: components["schemas"]["ActorKind"] | null;
+                actor_id?: string | null;
+                target_id?: string | null;
+                /** @description Inclusive; UTC without a zone */
+                since?: string | null;
+                /** @description Exclusive; UTC without a zone */
+                until?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
             };
             /** @description An error */
             default: {
@@ -3331,6 +5157,8 @@ export interface operations {
             query?: {
                 /** @description Part of a host name */
                 q?: string;
+                /** @description Repeat it to require several */
+                tag?: string[] | null;
                 cursor?: string | null;
                 limit?: number;
             };
@@ -3378,6 +5206,70 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["HostDetail"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_host_tags: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HostTags"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostTags"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tags: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_TagCount_"];
                 };
             };
             /** @description An error */

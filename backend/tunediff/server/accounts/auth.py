@@ -1,23 +1,27 @@
 """Who is calling. A route takes `Viewer`, `Engineer`, `Approver`, `Admin` or `Agent`."""
 
 import hmac
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Annotated
 from uuid import UUID
 
 from anyio import to_thread
 from fastapi import Depends, Request
-from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import APIKeyCookie, HTTPBearer
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from tunediff.server.accounts import tokens
+from tunediff.server.accounts import scopes, tokens
+from tunediff.server.accounts.cookies import COOKIE, read_cookie
 from tunediff.server.accounts.models import Membership, Role, TokenKind
+from tunediff.server.audit.models import ActorKind
+from tunediff.server.audit.service import Actor
 from tunediff.server.platform.dependencies import transaction
 from tunediff.server.platform.errors import ForbiddenError, UnauthorizedError
+from tunediff.server.platform.models import now
+from tunediff.server.platform.operations import SAFE_METHODS, Operation, operation_of
 
-COOKIE = "tunediff_session"
 CSRF_HEADER = "X-CSRF-Token"
 
 _cookie = APIKeyCookie(name=COOKIE, scheme_name="session", auto_error=False)
@@ -36,20 +40,35 @@ class Principal:
     token_id: UUID
     csrf_token: str | None = None
     """None for an API token."""
+    scopes: list[str] | None = None
+    """None allows all that the role does."""
+
+    @property
+    def actor(self) -> Actor:
+        if self.csrf_token:
+            return Actor(ActorKind.USER, self.name, self.user_id)
+        return Actor(ActorKind.TOKEN, self.name, self.user_id, self.token_id)
 
 
 @dataclass(frozen=True)
 class AgentPrincipal:
     organisation_id: UUID
     host_id: UUID
+    name: str = ""
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(ActorKind.AGENT, self.name, self.host_id)
 
 
 def csrf_token_for(session_secret: str) -> str:
     return hmac.new(session_secret.encode(), b"csrf", "sha256").hexdigest()
 
 
-def _identify(db: Session, kind: TokenKind, secret: str) -> Principal:
+def _identify(db: Session, kind: TokenKind, secret: str, idle_limit: timedelta) -> Principal:
     token = tokens.verify(db, kind, secret)
+    if kind == TokenKind.SESSION and now() - (token.last_used_at or token.created_at) > idle_limit:
+        raise UnauthorizedError("This session was idle for too long. Sign in again.")
     name, role = token.name, token.role or Role.VIEWER
     if token.user_id:
         member = db.scalar(
@@ -64,25 +83,28 @@ def _identify(db: Session, kind: TokenKind, secret: str) -> Principal:
         role = token.role if token.role and member.role.includes(token.role) else member.role
     tokens.note_use(token)
     csrf_token = csrf_token_for(secret) if kind == TokenKind.SESSION else None
-    return Principal(token.organisation_id, role, name, token.user_id, token.id, csrf_token)
+    return Principal(
+        token.organisation_id, role, name, token.user_id, token.id, csrf_token, token.scopes
+    )
 
 
 # Both kinds of caller are identified in a transaction of their own, so that no lock or connection
 # is held while a body arrives or the engine works.
-async def _principal(
-    request: Request,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_api_token)],
-    cookie: Annotated[str | None, Depends(_cookie)],
-) -> Principal:
-    if bearer:
+async def _find_principal(request: Request) -> Principal:
+    if bearer := await _api_token(request):
         kind, secret = TokenKind.API, bearer.credentials
-    elif cookie:
+    elif cookie := read_cookie(request, COOKIE):
         kind, secret = TokenKind.SESSION, cookie
     else:
         raise UnauthorizedError("Sign in, or send an API token as `Authorization: Bearer`.")
+    idle_limit = timedelta(minutes=request.app.state.runtime.settings.session_idle_minutes)
     async with transaction(request) as db:
-        principal = await to_thread.run_sync(_identify, db, kind, secret)
-    if principal.csrf_token and request.method not in ("GET", "HEAD"):
+        return await to_thread.run_sync(_identify, db, kind, secret, idle_limit)
+
+
+async def _principal(request: Request, _session: Annotated[object, Depends(_cookie)]) -> Principal:
+    principal = request.state.caller = await _find_principal(request)
+    if principal.csrf_token and request.method not in SAFE_METHODS:
         sent = request.headers.get(CSRF_HEADER, "")
         if not hmac.compare_digest(sent.encode(), principal.csrf_token.encode()):
             detail = f"The {CSRF_HEADER} header is missing or stale. Reload the page."
@@ -94,26 +116,74 @@ def _identify_agent(db: Session, secret: str) -> AgentPrincipal:
     token = tokens.verify(db, TokenKind.AGENT, secret)
     assert token.host_id is not None
     tokens.note_use(token)
-    return AgentPrincipal(token.organisation_id, token.host_id)
+    return AgentPrincipal(token.organisation_id, token.host_id, token.name)
 
 
-async def _agent(
-    request: Request,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_agent_credential)],
-) -> AgentPrincipal:
+async def _find_agent(request: Request) -> AgentPrincipal:
+    bearer = await _agent_credential(request)
     if bearer is None:
         raise UnauthorizedError("Send the agent's credential as `Authorization: Bearer`.")
     async with transaction(request) as db:
         return await to_thread.run_sync(_identify_agent, db, bearer.credentials)
 
 
-def _at_least(role: Role) -> Callable[[Principal], Awaitable[Principal]]:
-    async def check(principal: Annotated[Principal, Depends(_principal)]) -> Principal:
-        if not principal.role.includes(role):
-            raise ForbiddenError(f"This needs the {role} role, and yours is {principal.role}.")
+async def _agent(
+    request: Request, _credential: Annotated[object, Depends(_agent_credential)]
+) -> AgentPrincipal:
+    agent = request.state.caller = await _find_agent(request)
+    return agent
+
+
+@dataclass(frozen=True)
+class _AtLeast:
+    role: Role
+
+    async def __call__(
+        self,
+        request: Request,
+        principal: Annotated[Principal, Depends(_principal)],
+        _token: Annotated[object, Depends(_api_token)],
+    ) -> Principal:
+        if not principal.role.includes(self.role):
+            detail = f"This needs the {self.role} role, and yours is {principal.role}."
+            raise ForbiddenError(detail, code="role")
+        scope = operation_of(request).scope
+        if not scopes.allow(principal.scopes, scope):
+            raise ForbiddenError(f"This API token lacks the {scope} scope.", code="scope")
         return principal
 
-    return check
+
+async def _person(principal: Annotated[Principal, Depends(_principal)]) -> Principal:
+    if principal.csrf_token is None:
+        raise ForbiddenError("An API token cannot do this. Sign in.", code="session")
+    return principal
+
+
+async def _any_caller(
+    principal: Annotated[Principal, Depends(_principal)],
+    _token: Annotated[object, Depends(_api_token)],
+) -> Principal:
+    return principal
+
+
+def access_of(operation: Operation) -> dict[str, str]:
+    """Who may call a route, for the OpenAPI document."""
+    roles = [call.role for call in operation.dependencies if isinstance(call, _AtLeast)]
+    if roles:
+        return {"x-role": max(roles, key=list(Role).index), "x-scope": operation.scope}
+    return {"x-role": Role.VIEWER} if _principal in operation.dependencies else {}
+
+
+async def refuse_strangers(request: Request) -> None:
+    """FastAPI parses a JSON body before it runs dependencies, so this runs before it reads one.
+
+    The route checks again afterwards, so a slow body cannot outlast its sender's removal.
+    """
+    dependencies = operation_of(request).dependencies
+    if _principal in dependencies:
+        await _find_principal(request)
+    elif _agent in dependencies:
+        await _find_agent(request)
 
 
 async def refuse_other_sites(request: Request) -> None:
@@ -122,8 +192,12 @@ async def refuse_other_sites(request: Request) -> None:
         raise ForbiddenError("Another site cannot sign you in to TuneDiff.")
 
 
-Viewer = Annotated[Principal, Depends(_at_least(Role.VIEWER))]
-Engineer = Annotated[Principal, Depends(_at_least(Role.ENGINEER))]
-Approver = Annotated[Principal, Depends(_at_least(Role.APPROVER))]
-Admin = Annotated[Principal, Depends(_at_least(Role.ADMIN))]
+Viewer = Annotated[Principal, Depends(_AtLeast(Role.VIEWER))]
+Engineer = Annotated[Principal, Depends(_AtLeast(Role.ENGINEER))]
+Approver = Annotated[Principal, Depends(_AtLeast(Role.APPROVER))]
+Admin = Annotated[Principal, Depends(_AtLeast(Role.ADMIN))]
 Agent = Annotated[AgentPrincipal, Depends(_agent)]
+# Someone in a browser, managing their own account.
+Person = Annotated[Principal, Depends(_person)]
+# A session or an API token, whatever its scopes.
+AnyCaller = Annotated[Principal, Depends(_any_caller)]

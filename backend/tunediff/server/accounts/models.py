@@ -24,6 +24,7 @@ class Role(StrEnum):
 class TokenKind(StrEnum):
     SETUP = "setup"
     INVITE = "invite"
+    RESET = "reset"
     SESSION = "session"
     API = "api"
     ENROLL = "enroll"
@@ -44,6 +45,8 @@ class User(Row):
     email: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]
     password_hash: Mapped[str | None]
+    oidc_subject: Mapped[str | None] = mapped_column(unique=True)
+    """The provider's issuer and its id for this person, with a space between."""
 
 
 class Membership(OwnedRow):
@@ -52,8 +55,11 @@ class Membership(OwnedRow):
 
     user_id: Mapped[UUID] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), index=True)
     role: Mapped[Role]
+    last_entered_at: Mapped[datetime | None]
+    """Signing in returns to the organisation that was entered last."""
 
     user: Mapped[User] = relationship(lazy="joined", innerjoin=True)
+    organisation: Mapped[Organisation] = relationship()
 
 
 class Token(OwnedRow):
@@ -65,13 +71,25 @@ class Token(OwnedRow):
     kind: Mapped[TokenKind]
     secret_hash: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]
-    """For an invitation, the email address."""
+    """For an invitation, the email address. For a session, the browser."""
     role: Mapped[Role | None]
-    user_id: Mapped[UUID | None] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"))
-    """Who made it. A session or an API token acts as this user."""
+    scopes: Mapped[list[str] | None]
+    user_id: Mapped[UUID | None] = mapped_column(
+        ForeignKey("users.id", ondelete="CASCADE"), index=True
+    )
+    """Who made it. A session or an API token acts as this user, and a reset link is for them."""
     host_id: Mapped[UUID | None] = mapped_column(
         ForeignKey("hosts.id", ondelete="CASCADE"), index=True
     )
     expires_at: Mapped[datetime | None]
     revoked_at: Mapped[datetime | None]
     last_used_at: Mapped[datetime | None]
+
+
+class PasswordAttempts(Row):
+    """Wrong passwords since `created_at`, for one address, one account, or a pair of them."""
+
+    __tablename__ = "password_attempts"
+
+    key: Mapped[str] = mapped_column(unique=True)
+    count: Mapped[int]

@@ -22,6 +22,8 @@ Secret = Annotated[str, StringConstraints(max_length=256)]
 
 class SetupStatus(Schema):
     required: bool
+    oidc_provider: str | None
+    """What to call single sign-on, if it is set up."""
 
 
 class SetupRequest(Schema):
@@ -52,6 +54,8 @@ class SessionInfo(Schema):
     user: UserInfo | None
     """Null for an API token that was made on the command line."""
     organisation: OrganisationInfo
+    organisations: list[OrganisationInfo]
+    """Those that this session can switch to, and its own."""
     role: Role
     csrf_token: str | None
     """With a cookie, send it as `X-CSRF-Token` on every request but GET."""
@@ -90,11 +94,12 @@ class InvitationPreview(Schema):
     email: str
     role: Role
     organisation: str
+    has_account: bool
 
 
 class AcceptInvitationRequest(InvitationToken):
-    name: Name
-    password: NewPassword
+    name: Name | None = None
+    password: Secret
 
 
 class TokenRequest(Schema):
@@ -102,6 +107,8 @@ class TokenRequest(Schema):
     name: Name
     role: Role = Role.ENGINEER
     """For an API token."""
+    scopes: Annotated[list[Name], Field(min_length=1, max_length=100)] | None = None
+    """For an API token: some of `GET /scopes`. Null allows all that its role does."""
     expires_in_days: Annotated[int, Field(ge=1, le=3650)] | None = None
 
 
@@ -110,6 +117,7 @@ class TokenInfo(Schema):
     kind: TokenKind
     name: str
     role: Role | None
+    scopes: list[str] | None
     host_id: UUID | None
     created_at: datetime
     expires_at: datetime | None
@@ -119,3 +127,66 @@ class TokenInfo(Schema):
 class IssuedToken(TokenInfo):
     token: str
     """The secret. It is shown only now."""
+
+
+class OrganisationRequest(Schema):
+    name: Name
+
+
+class SwitchRequest(Schema):
+    organisation_id: UUID
+
+
+class RoleRequest(Schema):
+    role: Role
+
+
+class ResetLink(Schema):
+    url: str
+    """The link to pass on. It is shown only now."""
+    expires_at: datetime
+
+
+class ResetPasswordRequest(Schema):
+    token: Secret
+    password: NewPassword
+
+
+class ChangePasswordRequest(Schema):
+    current_password: Secret
+    new_password: NewPassword
+
+
+class OpenSession(Schema):
+    id: UUID
+    browser: str
+    created_at: datetime
+    last_used_at: datetime | None
+    current: bool
+
+
+class Account(Schema):
+    has_password: bool
+    has_oidc: bool
+    sessions: list[OpenSession]
+
+
+class OidcStart(Schema):
+    url: str
+
+
+class OidcReply(Schema):
+    code: Annotated[str, StringConstraints(min_length=1, max_length=8192)]
+    state: Secret
+    invitation: Secret | None = None
+    """The token of an invitation to accept while signing in."""
+
+
+class Identity(Schema):
+    """Who a sign-in provider says that someone is."""
+
+    subject: str
+    """As `User.oidc_subject` keeps it."""
+    email: str | None
+    """None if the provider gave none, or says that it is unverified."""
+    name: str | None

@@ -7,8 +7,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tunediff.server.accounts import tokens
+from tunediff.server.accounts.members import join, memberships_of
 from tunediff.server.accounts.models import Membership, Organisation, Role, Token, TokenKind, User
-from tunediff.server.accounts.passwords import hash_password, password_matches
+from tunediff.server.accounts.passwords import hash_new_password
+from tunediff.server.accounts.schemas import Identity
+from tunediff.server.audit import service as audit
 from tunediff.server.platform.database import insert_if_new, lock
 from tunediff.server.platform.errors import ConflictError, UnauthorizedError
 
@@ -39,14 +42,14 @@ def set_up(
     db: Session, secret: str, *, name: str, email: str, password: str, organisation_name: str | None
 ) -> Membership:
     token = tokens.verify(db, TokenKind.SETUP, secret)
-    user = _find_or_add_user(db, name=name, email=email, password=password)
     organisation = db.get_one(Organisation, token.organisation_id)
     lock(db, organisation)
     if not needs_setup(db):
         raise ConflictError("This server already has an admin. Sign in, or ask for an invitation.")
     tokens.spend(db, token)
     organisation.name = organisation_name or organisation.name
-    return _join(db, organisation.id, user, Role.ADMIN)
+    user = add_user(db, name=name, email=email, password=password)
+    return join(db, organisation.id, user, Role.ADMIN)
 
 
 def invite(
@@ -73,35 +76,73 @@ def invite(
     )
 
 
-def accept_invitation(db: Session, secret: str, *, name: str, password: str) -> Membership:
-    token = tokens.verify(db, TokenKind.INVITE, secret)
-    user = _find_or_add_user(db, name=name, email=token.name, password=password)
-    tokens.spend(db, token)
-    return _join(db, token.organisation_id, user, token.role or Role.VIEWER)
+def accept_invitation(db: Session, invitation: Token, user: User) -> Membership:
+    tokens.spend(db, invitation)
+    audit.note(db, role=invitation.role)
+    return join(db, invitation.organisation_id, user, invitation.role or Role.VIEWER)
 
 
-def sign_in(db: Session, email: str, password: str) -> Membership:
-    memberships = select(Membership).join(User).where(User.email == email)
-    member = db.scalar(memberships.order_by(Membership.created_at).limit(1))
-    matches = password_matches(password, member.user.password_hash if member else None)
-    if member is None or not matches:
-        raise UnauthorizedError("The email address or the password is wrong.")
-    return member
+def home_of(db: Session, user: User) -> Membership:
+    """Where signing in leads."""
+    memberships = memberships_of(db, user.id)
+    if not memberships:
+        raise UnauthorizedError("You are not in any organisation. Ask an admin for an invitation.")
+    return memberships[0]
 
 
-def _find_or_add_user(db: Session, *, name: str, email: str, password: str) -> User:
-    created = insert_if_new(db, User, email=email, name=name, password_hash=hash_password(password))
-    user = db.scalars(select(User).where(User.email == email)).one()
-    # Holding a link must never be enough to take over an existing account.
-    if not created and not password_matches(password, user.password_hash):
-        raise UnauthorizedError(f"{email} already has an account. Enter its password.")
-    return user
+def find_user(db: Session, email: str) -> User | None:
+    return db.scalar(select(User).filter_by(email=email))
 
 
-def _join(db: Session, organisation_id: UUID, user: User, role: Role) -> Membership:
+def add_user(
+    db: Session, *, name: str, email: str, password: str | None, oidc_subject: str | None = None
+) -> User:
+    hashed = None if password is None else hash_new_password(password, email, name)
     created = insert_if_new(
-        db, Membership, organisation_id=organisation_id, user_id=user.id, role=role
+        db, User, email=email, name=name, password_hash=hashed, oidc_subject=oidc_subject
     )
     if created is None:
-        raise ConflictError(f"{user.email} is already a member.")
-    return db.get_one(Membership, created)
+        raise ConflictError(f"{email} already has an account.")
+    return db.get_one(User, created)
+
+
+def add_organisation(db: Session, name: str) -> Organisation:
+    organisation = Organisation(name=name)
+    db.add(organisation)
+    db.flush()
+    return organisation
+
+
+def admit(db: Session, identity: Identity, invitation_secret: str | None) -> Membership:
+    """An address alone never opens an account: whoever made it may not be its owner."""
+    user = db.scalar(select(User).filter_by(oidc_subject=identity.subject))
+    if user is None and identity.email and find_user(db, identity.email):
+        raise UnauthorizedError(
+            f"{identity.email} has an account that is not linked to this sign-in. "
+            "Sign in with its password, and link it under Settings, Your account."
+        )
+    if invitation_secret is None:
+        if user is None:
+            raise UnauthorizedError("You have no account here yet. Open your invitation link.")
+        return home_of(db, user)
+    invitation = tokens.verify(db, TokenKind.INVITE, invitation_secret)
+    email = invitation.name
+    if user is None or user.email != email:
+        _require_address(identity, email)
+    user = user or add_user(
+        db, name=identity.name or email, email=email, password=None, oidc_subject=identity.subject
+    )
+    return accept_invitation(db, invitation, user)
+
+
+def link(db: Session, user: User, identity: Identity) -> None:
+    _require_address(identity, user.email)
+    if db.scalar(select(User.id).filter_by(oidc_subject=identity.subject)) not in (None, user.id):
+        raise ConflictError("That sign-in is linked to another account.")
+    user.oidc_subject = identity.subject
+
+
+def _require_address(identity: Identity, email: str) -> None:
+    if identity.email != email:
+        given = identity.email or "no verified address"
+        raise UnauthorizedError(f"This is for {email}, but the sign-in provider gave {given}.")

@@ -5,7 +5,7 @@ import secrets
 from datetime import timedelta
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, or_, select, update
+from sqlalchemy import ColumnElement, Select, delete, or_, select, update
 from sqlalchemy.orm import Session
 
 from tunediff.server.accounts.models import Role, Token, TokenKind
@@ -13,15 +13,20 @@ from tunediff.server.platform.database import lock
 from tunediff.server.platform.errors import UnauthorizedError
 from tunediff.server.platform.models import now
 
+# For so long, a refusal can still say "expired" or "revoked" and not merely "unknown".
+KEPT_AFTER_END = timedelta(days=7)
+
 # What each kind is called, and how to get a new one.
 _WORDS = {
     TokenKind.SETUP: ("setup link", "Restart `tunediff serve` to print a new one."),
     TokenKind.INVITE: ("invitation", "Ask an admin for a new one."),
+    TokenKind.RESET: ("reset link", "Ask an admin for a new one."),
     TokenKind.SESSION: ("session", "Sign in again."),
     TokenKind.API: ("API token", "Make one with `tunediff token create --kind api`."),
     TokenKind.ENROLL: ("enrolment token", "Make one with `tunediff token create --kind enroll`."),
     TokenKind.AGENT: ("agent credential", "Enrol this host again."),
 }
+_ONE_TIME = (TokenKind.SETUP, TokenKind.INVITE, TokenKind.RESET)
 
 
 def issue(
@@ -31,6 +36,7 @@ def issue(
     name: str = "",
     *,
     role: Role | None = None,
+    scopes: list[str] | None = None,
     user_id: UUID | None = None,
     host_id: UUID | None = None,
     lifetime: timedelta | None = None,
@@ -43,6 +49,7 @@ def issue(
         secret_hash=_hash(secret),
         name=name,
         role=role,
+        scopes=scopes,
         user_id=user_id,
         host_id=host_id,
         expires_at=now() + lifetime if lifetime else None,
@@ -79,6 +86,15 @@ def revoke(db: Session, *which: ColumnElement[bool]) -> None:
     db.execute(update(Token).where(Token.revoked_at.is_(None), *which).values(revoked_at=now()))
 
 
+def end_session(db: Session, secret: str) -> None:
+    revoke(db, Token.secret_hash == _hash(secret), Token.kind == TokenKind.SESSION)
+
+
+def purge(db: Session) -> None:
+    cutoff = now() - KEPT_AFTER_END
+    db.execute(delete(Token).where(or_(Token.revoked_at < cutoff, Token.expires_at < cutoff)))
+
+
 def live(organisation_id: UUID, *kinds: TokenKind) -> Select[Token]:
     return select(Token).where(
         Token.organisation_id == organisation_id,
@@ -90,7 +106,7 @@ def live(organisation_id: UUID, *kinds: TokenKind) -> Select[Token]:
 
 def _require_live(token: Token) -> None:
     if token.revoked_at:
-        used_up = token.kind in (TokenKind.SETUP, TokenKind.INVITE) and token.last_used_at
+        used_up = token.kind in _ONE_TIME and token.last_used_at
         raise _refusal(token.kind, "has already been used" if used_up else "has been revoked")
     if token.expires_at and token.expires_at <= now():
         raise _refusal(token.kind, "has expired")

@@ -7,6 +7,7 @@ from starlette.requests import ClientDisconnect
 
 from tunediff.engine.analysis import BundleInfo, TooLarge, inspect_bundle
 from tunediff.server.accounts.auth import Agent, Viewer
+from tunediff.server.audit import service as audit
 from tunediff.server.bundles import service
 from tunediff.server.bundles.models import Bundle
 from tunediff.server.bundles.schemas import BundleDetail, BundleSummary, UploadReceipt
@@ -55,7 +56,10 @@ def upload_bundle(
     db: Db,
 ) -> UploadReceipt:
     """Store a bundle and queue its analysis. Sending it again is safe."""
-    receipt = service.store(db, db.get_one(Host, agent.host_id), info, data)
+    host = db.get_one(Host, agent.host_id)
+    receipt = service.store(db, host, info, data)
+    audit.note(db, host, bundle_id=receipt.id)
+    audit.routine(db)
     if receipt.duplicate:
         response.status_code = 200
     return receipt

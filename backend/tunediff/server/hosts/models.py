@@ -2,10 +2,18 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Index, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from tunediff.server.platform.models import OwnedRow
+
+
+class HostTag(OwnedRow):
+    __tablename__ = "host_tags"
+    __table_args__ = (UniqueConstraint("host_id", "name"), Index(None, "organisation_id", "name"))
+
+    host_id: Mapped[UUID] = mapped_column(ForeignKey("hosts.id", ondelete="CASCADE"))
+    name: Mapped[str]
 
 
 class Host(OwnedRow):
@@ -32,3 +40,11 @@ class Host(OwnedRow):
     top_finding: Mapped[dict[str, Any] | None]
     urgency_rank: Mapped[int] = mapped_column(default=0)
     """The most urgent host has the lowest."""
+
+    tag_rows: Mapped[list[HostTag]] = relationship(
+        cascade="all, delete-orphan", passive_deletes=True
+    )
+
+    @property
+    def tags(self) -> list[str]:
+        return sorted(row.name for row in self.tag_rows)

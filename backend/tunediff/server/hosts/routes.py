@@ -3,10 +3,11 @@ from uuid import UUID
 
 from fastapi import APIRouter, Query
 from sqlalchemy import select
+from sqlalchemy.orm import selectinload
 
-from tunediff.server.accounts.auth import Viewer
+from tunediff.server.accounts.auth import Admin, Viewer
 from tunediff.server.bundles.models import Bundle
-from tunediff.server.hosts import service
+from tunediff.server.hosts import service, tags
 from tunediff.server.hosts.models import Host
 from tunediff.server.hosts.schemas import (
     Analysis,
@@ -15,7 +16,10 @@ from tunediff.server.hosts.schemas import (
     FleetSummary,
     HostDetail,
     HostSummary,
+    HostTags,
     PriorityCounts,
+    TagCount,
+    TagName,
 )
 from tunediff.server.platform.database import get_owned
 from tunediff.server.platform.dependencies import Db
@@ -34,6 +38,7 @@ def _show(host: Host) -> HostSummary:
         observed_at=host.observed_at,
         analysis_error=host.analysis_error,
         services=host.services,
+        tags=host.tags,
         counts=PriorityCounts.model_validate(host),
         top_finding=host.top_finding,
     )
@@ -56,9 +61,13 @@ def list_hosts(
     page: Paging,
     db: Db,
     q: Annotated[str, Query(max_length=255, description="Part of a host name")] = "",
+    tag: Annotated[
+        list[TagName] | None, Query(max_length=32, description="Repeat it to require several")
+    ] = None,
 ) -> Page[HostSummary]:
     """The most urgent first."""
     hosts = select(Host).filter_by(organisation_id=caller.organisation_id)
+    hosts = hosts.where(*map(tags.has_tag, tag or ())).options(selectinload(Host.tag_rows))
     if q:
         hosts = hosts.where(Host.hostname.icontains(q, autoescape=True))
     return paginate(db, hosts, page, by=(Host.urgency_rank, Host.hostname, Host.id), show=_show)
@@ -70,3 +79,17 @@ def get_host(host_id: UUID, caller: Viewer, db: Db) -> HostDetail:
     report = db.scalar(select(Bundle.report).where(Bundle.id == host.latest_bundle_id))
     analysis = Analysis(bundle_id=host.latest_bundle_id, **report) if report else None
     return HostDetail(**dict(_show(host)), analysis=analysis)
+
+
+@router.put("/hosts/{host_id}/tags")
+def set_host_tags(host_id: UUID, body: HostTags, caller: Admin, db: Db) -> HostTags:
+    """Replace the host's tags. They are kept in lower case."""
+    host = get_owned(db, Host, caller.organisation_id, host_id)
+    tags.set_tags(db, host, body.tags)
+    return HostTags(tags=host.tags)
+
+
+@router.get("/tags")
+def list_tags(caller: Viewer, db: Db) -> Page[TagCount]:
+    """Every tag in use, by name, on one page."""
+    return Page(items=tags.count_tags(db, caller.organisation_id), next=None)

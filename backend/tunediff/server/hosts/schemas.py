@@ -1,8 +1,9 @@
+import re
 from datetime import datetime
 from typing import Annotated
 from uuid import UUID
 
-from pydantic import StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from tunediff.engine.model.base import Priority
 from tunediff.engine.model.findings import Series
@@ -10,6 +11,27 @@ from tunediff.engine.model.report import Capture, Check
 from tunediff.server.platform.schemas import Name, Schema
 
 ShortText = Annotated[str, StringConstraints(max_length=128)]
+
+
+def _normalise_tag(text: str) -> str:
+    tag = text.strip().lower()
+    if not re.fullmatch(r"[^\W_][\w.:=/-]{0,62}", tag):
+        raise ValueError(
+            "a tag starts with a letter or digit, and has up to 63 letters, digits and . : = / _ -"
+        )
+    return tag
+
+
+TagName = Annotated[str, AfterValidator(_normalise_tag)]
+
+
+class HostTags(Schema):
+    tags: Annotated[list[TagName], Field(max_length=32)]
+
+
+class TagCount(Schema):
+    name: str
+    hosts: int
 
 
 class EnrollRequest(Schema):
@@ -49,6 +71,7 @@ class HostSummary(Schema):
     analysis_error: str | None
     """Why a newer capture could not be analysed."""
     services: list[str]
+    tags: list[str]
     counts: PriorityCounts
     """Of open findings."""
     top_finding: TopFinding | None

@@ -7,6 +7,8 @@ from sqlalchemy.orm import Session
 
 from tunediff.server.accounts import tokens
 from tunediff.server.accounts.models import Token, TokenKind
+from tunediff.server.audit import service as audit
+from tunediff.server.audit.models import ActorKind
 from tunediff.server.hosts.models import Host
 from tunediff.server.hosts.schemas import Enrollment, EnrollRequest, FleetSummary, PriorityCounts
 from tunediff.server.platform.database import insert_if_new, lock
@@ -32,6 +34,9 @@ def enroll(db: Session, request: EnrollRequest) -> Enrollment:
         db, host.organisation_id, TokenKind.AGENT, host.hostname, host_id=host.id
     )
     tokens.note_use(token)
+    actor = audit.Actor(ActorKind.AGENT, host.hostname, host.id, token.id)
+    audit.attribute(db, host.organisation_id, actor)
+    audit.note(db, host, enrolment_token=token.name)
     return Enrollment(host_id=host.id, credential=credential)
 
 

@@ -55,7 +55,14 @@ def get_owned(db: Session, model: type[R], organisation_id: UUID, row_id: UUID) 
     row = db.get(model, row_id)
     if row is None or row.organisation_id != organisation_id:
         raise NotFoundError(f"There is no {model.__name__.lower()} with the id {row_id}.")
+    rows_fetched(db)[row_id] = row
     return row
+
+
+def rows_fetched(db: Session) -> dict[UUID, Row]:
+    """What `get_owned` has returned, so that the audit log can name it."""
+    rows: dict[UUID, Row] = db.info.setdefault("fetched", {})
+    return rows
 
 
 def lock(db: Session, row: Row) -> None:
@@ -70,9 +77,16 @@ def lock(db: Session, row: Row) -> None:
     db.refresh(row)
 
 
+def dialect_insert(db: Session, model: type[Row]) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that can say what to do on a conflict."""
+    is_sqlite = db.get_bind().dialect.name == "sqlite"
+    return sqlite.insert(model) if is_sqlite else postgresql.insert(model)
+
+
 def insert_if_new(db: Session, model: type[Row], **values: Any) -> UUID | None:
     """The new row's id, or None if it would repeat a unique key. Safe in a race."""
-    dialect = sqlite if db.get_bind().dialect.name == "sqlite" else postgresql
-    statement = dialect.insert(model).values(values).on_conflict_do_nothing().returning(model.id)
+    statement = (
+        dialect_insert(db, model).values(values).on_conflict_do_nothing().returning(model.id)
+    )
     created: UUID | None = db.scalar(statement)
     return created

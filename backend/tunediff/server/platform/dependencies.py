@@ -23,13 +23,27 @@ async def transaction(request: Request) -> AsyncIterator[Session]:
 
 
 async def _db(request: Request) -> AsyncIterator[Session]:
+    # The audit log writes a request's entry through this, so that both commit or neither does.
+    observer = getattr(request.state, "transaction_observer", None)
     async with transaction(request) as db:
+        if observer:
+            observer.begin(db)
         yield db
+        if observer:
+            await to_thread.run_sync(observer.before_commit, db)
+
+
+def client_address(request: Request) -> str | None:
+    return request.client.host if request.client else None
+
+
+def public_url(request: Request) -> str:
+    configured: str | None = request.app.state.runtime.settings.public_url
+    return configured or str(request.base_url).rstrip("/")
 
 
 async def _public_url(request: Request) -> str:
-    configured: str | None = request.app.state.runtime.settings.public_url
-    return configured or str(request.base_url).rstrip("/")
+    return public_url(request)
 
 
 # With this scope the commit comes before the response, so success is never reported early.

@@ -8,6 +8,7 @@ class ApiError(Exception):
 
     def __init__(self, detail: str, *, code: str | None = None) -> None:
         super().__init__(detail)
+        self.headers = {"WWW-Authenticate": "Bearer"} if self.status == 401 else {}
         self.code = code
 
 
@@ -33,3 +34,17 @@ class TooLargeError(ApiError):
 
 class InvalidError(ApiError):
     status = 422
+
+
+class TooManyRequestsError(ApiError):
+    status = 429
+
+    def __init__(self, detail: str, *, retry_seconds: int) -> None:
+        super().__init__(detail)
+        self.headers["Retry-After"] = str(retry_seconds)
+
+
+class UpstreamError(ApiError):
+    """A service that the server depends on failed."""
+
+    status = 502

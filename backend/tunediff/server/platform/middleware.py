@@ -1,20 +1,30 @@
 """What applies to every request: a size limit and security headers."""
 
+from collections.abc import Awaitable, Callable
+
+from fastapi import Request
+from sqlalchemy.exc import OperationalError
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tunediff.server.platform.errors import ApiError
+from tunediff.server.platform.problems import DATABASE_AWAY
+
+JSON_LIMIT = 2**20
 SECURITY_HEADERS = {
     # The component and chart libraries set styles inline. Scripts come from this server only.
     "Content-Security-Policy": (
         "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-        "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+        "script-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
         "frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
     "Referrer-Policy": "no-referrer",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Permissions-Policy": "camera=(), geolocation=(), microphone=()",
     "Cache-Control": "no-store",
 }
 
@@ -25,7 +35,7 @@ class SecurityHeaders:
     def __init__(self, app: ASGIApp, https: bool) -> None:
         self.app = app
         self.headers = SECURITY_HEADERS | (
-            {"Strict-Transport-Security": "max-age=31536000"} if https else {}
+            {"Strict-Transport-Security": "max-age=31536000; includeSubDomains"} if https else {}
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -39,30 +49,56 @@ class SecurityHeaders:
         await self.app(scope, receive, send_with_headers)
 
 
-class BodyLimit:
-    """Stops reading a body at the limit, whether or not its length was declared."""
+class BodyGuard:
+    """Stops reading a body at its limit, whether or not its length was declared.
 
-    def __init__(self, app: ASGIApp, limit: int) -> None:
+    A body that FastAPI parses has a small limit, and is read only after `admit` has passed its
+    sender. A route that reads an upload for itself takes its caller first, and may then set
+    `request.state.body_limit`.
+    """
+
+    def __init__(
+        self, app: ASGIApp, upload_limit: int, admit: Callable[[Request], Awaitable[None]]
+    ) -> None:
         self.app = app
-        self.limit = limit
+        self.upload_limit = upload_limit
+        self.admit = admit
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
         declared = Headers(scope=scope).get("content-length", "")
+        limit: int | None = None
         received = 0
 
         async def receive_within_limit() -> Message:
-            nonlocal received
-            self._check(int(declared) if declared.isdecimal() else 0)
+            nonlocal limit, received
+            if limit is None:
+                # By the first read, the router has chosen a route.
+                limit = await self._open(scope)
+                _check_size(int(declared) if declared.isdecimal() else 0, limit)
             message = await receive()
             received += len(message.get("body", b""))
-            self._check(received)
+            _check_size(received, limit)
             return message
 
         await self.app(scope, receive_within_limit, send)
 
-    def _check(self, size: int) -> None:
-        if size > self.limit:
-            raise HTTPException(413, f"The upload is too large: the limit is {self.limit:,} bytes.")
+    async def _open(self, scope: Scope) -> int:
+        if getattr(scope.get("route"), "body_field", None) is None:
+            limit: int = scope.get("state", {}).get("body_limit", self.upload_limit)
+            return limit
+        # FastAPI turns any error but an HTTPException into "There was an error parsing the body".
+        try:
+            await self.admit(Request(scope))
+        except ApiError as error:
+            raise HTTPException(error.status, str(error), error.headers) from None
+        except OperationalError as error:
+            raise HTTPException(503, DATABASE_AWAY, {"Retry-After": "10"}) from error
+        return min(JSON_LIMIT, self.upload_limit)
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise HTTPException(413, f"The upload is too large: the limit is {limit:,} bytes.")

@@ -14,6 +14,7 @@ from tunediff.server.platform.errors import ApiError
 from tunediff.server.platform.schemas import Schema
 
 MEDIA_TYPE = "application/problem+json"
+DATABASE_AWAY = "The database is unavailable. Try again shortly."
 
 log = logging.getLogger(__name__)
 
@@ -55,8 +56,7 @@ def problem(
 def install_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(ApiError)
     async def refused(_request: Request, error: ApiError) -> Response:
-        headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
-        return problem(error.status, str(error), code=error.code, headers=headers)
+        return problem(error.status, str(error), code=error.code, headers=error.headers)
 
     @app.exception_handler(InputError)
     async def unusable(_request: Request, error: InputError) -> Response:
@@ -82,8 +82,7 @@ def install_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(OperationalError)
     async def database_away(_request: Request, error: OperationalError) -> Response:
         log.error("The database failed: %s", error.orig)
-        detail = "The database is unavailable. Try again shortly."
-        return problem(503, detail, headers={"Retry-After": "10"})
+        return problem(503, DATABASE_AWAY, headers={"Retry-After": "10"})
 
     @app.exception_handler(Exception)
     async def crashed(_request: Request, _error: Exception) -> Response:

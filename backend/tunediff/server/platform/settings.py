@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 POSTGRES_SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
@@ -12,6 +12,13 @@ POSTGRES_SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
 
 def _default_data_dir() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "tunediff"
+
+
+def is_protected_url(url: str) -> bool:
+    """Whether what is sent there is safe from eavesdroppers."""
+    parts = urlsplit(url)
+    local = parts.hostname in ("localhost", "127.0.0.1", "::1")
+    return bool(parts.hostname) and (parts.scheme == "https" or (parts.scheme == "http" and local))
 
 
 class Settings(BaseSettings):
@@ -22,6 +29,12 @@ class Settings(BaseSettings):
     redis_url: str | None = Field(default=None, repr=False)
     public_url: str | None = None
     max_upload_bytes: int = Field(default=32 * 2**20, gt=0)
+    session_hours: int = Field(default=12, gt=0, le=24 * 365)
+    session_idle_minutes: int = Field(default=120, ge=5, le=60 * 24 * 365)
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = Field(default=None, validate_default=True)
+    oidc_client_secret: str | None = Field(default=None, repr=False)
+    oidc_name: str = "single sign-on"
     web_dir: Path = Path(__file__).parent.parent / "web"
 
     @field_validator("database_url")
@@ -52,6 +65,20 @@ class Settings(BaseSettings):
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
             raise ValueError("must look like https://tunediff.example.com, with no path")
         return f"{parts.scheme}://{parts.netloc}"
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _check_issuer(cls, url: str | None) -> str | None:
+        if url is not None and not is_protected_url(url):
+            raise ValueError("must start with https://, unless the provider is on this machine")
+        return url
+
+    @field_validator("oidc_client_id")
+    @classmethod
+    def _check_client_id(cls, client_id: str | None, info: ValidationInfo) -> str | None:
+        if (client_id is None) != (info.data.get("oidc_issuer") is None):
+            raise ValueError("set both this and TUNEDIFF_OIDC_ISSUER, or neither")
+        return client_id
 
     @property
     def embedded(self) -> bool:

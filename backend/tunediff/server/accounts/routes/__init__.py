@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 
-from tunediff.server.accounts.routes import members, sessions, tokens
+from tunediff.server.accounts.routes import account, members, organisations, sessions, sso, tokens
 
 router = APIRouter(tags=["accounts"])
-for module in (sessions, members, tokens):
+for module in (sessions, sso, account, organisations, members, tokens):
     router.include_router(module.router)

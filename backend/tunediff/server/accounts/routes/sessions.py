@@ -1,76 +1,34 @@
-"""The three ways to start a session, and the way to end it."""
+"""Starting a session with a link or a password, moving it and ending it."""
 
-from datetime import timedelta
-from typing import Annotated
-from uuid import UUID
+from fastapi import APIRouter, Request, Response
+from sqlalchemy import select
 
-from fastapi import APIRouter, Depends, Response
-from sqlalchemy.orm import Session
-
-from tunediff.server.accounts import service, tokens
-from tunediff.server.accounts.auth import COOKIE, Viewer, csrf_token_for, refuse_other_sites
-from tunediff.server.accounts.models import Membership, Organisation, Role, Token, TokenKind, User
+from tunediff.server.accounts import recovery, service, tokens
+from tunediff.server.accounts.auth import AnyCaller, Person
+from tunediff.server.accounts.cookies import COOKIE, clear_cookie
+from tunediff.server.accounts.models import Membership, Token, TokenKind
+from tunediff.server.accounts.routes.browser import Browser, describe
 from tunediff.server.accounts.schemas import (
     AcceptInvitationRequest,
+    ResetPasswordRequest,
     SessionInfo,
     SetupRequest,
     SetupStatus,
     SignInRequest,
+    SwitchRequest,
 )
-from tunediff.server.platform.dependencies import Db, PublicUrl
-
-SESSION_LIFETIME = timedelta(days=7)
+from tunediff.server.platform.dependencies import Db
+from tunediff.server.platform.errors import InvalidError, NotFoundError, UnauthorizedError
 
 router = APIRouter()
 
 
-class _Browser:
-    def __init__(
-        self, response: Response, url: PublicUrl, _: Annotated[None, Depends(refuse_other_sites)]
-    ) -> None:
-        self.response = response
-        self.secure = url.startswith("https:")
-
-    def start_session(self, db: Session, member: Membership) -> SessionInfo:
-        _, secret = tokens.issue(
-            db,
-            member.organisation_id,
-            TokenKind.SESSION,
-            user_id=member.user_id,
-            lifetime=SESSION_LIFETIME,
-        )
-        self.response.set_cookie(
-            COOKIE,
-            secret,
-            max_age=int(SESSION_LIFETIME.total_seconds()),
-            httponly=True,
-            samesite="lax",
-            secure=self.secure,
-        )
-        csrf_token = csrf_token_for(secret)
-        return _describe(db, member.organisation_id, member.user_id, member.role, csrf_token)
-
-
-Browser = Annotated[_Browser, Depends()]
-
-
-def _describe(
-    db: Session, organisation_id: UUID, user_id: UUID | None, role: Role, csrf_token: str | None
-) -> SessionInfo:
-    return SessionInfo.model_validate(
-        {
-            "user": db.get_one(User, user_id) if user_id else None,
-            "organisation": db.get_one(Organisation, organisation_id),
-            "role": role,
-            "csrf_token": csrf_token,
-        }
-    )
-
-
 @router.get("/setup")
-def get_setup_status(db: Db) -> SetupStatus:
-    """Whether the server still waits for its first admin."""
-    return SetupStatus(required=service.needs_setup(db))
+def get_setup_status(request: Request, db: Db) -> SetupStatus:
+    """Whether the server still waits for its first admin, and how people can sign in."""
+    settings = request.app.state.runtime.settings
+    provider = settings.oidc_name if settings.oidc_issuer else None
+    return SetupStatus(required=service.needs_setup(db), oidc_provider=provider)
 
 
 @router.post("/setup", status_code=201)
@@ -89,21 +47,54 @@ def complete_setup(body: SetupRequest, browser: Browser, db: Db) -> SessionInfo:
 
 @router.post("/invitations/accept", status_code=201)
 def accept_invitation(body: AcceptInvitationRequest, browser: Browser, db: Db) -> SessionInfo:
-    member = service.accept_invitation(db, body.token, name=body.name, password=body.password)
-    return browser.start_session(db, member)
+    """Someone who has an account already gives its password, and no name."""
+    invitation = tokens.verify(db, TokenKind.INVITE, body.token)
+    email = invitation.name
+    if service.find_user(db, email):
+        # Holding a link must never be enough to take over an account.
+        user = browser.check_password(db, email, body.password)
+        if user is None:
+            raise UnauthorizedError(f"{email} already has an account. Enter its password.")
+    elif body.name is None:
+        raise InvalidError("name: a new account needs one")
+    else:
+        user = service.add_user(db, name=body.name, email=email, password=body.password)
+    return browser.start_session(db, service.accept_invitation(db, invitation, user))
+
+
+@router.post("/password-reset", status_code=204)
+def reset_password(body: ResetPasswordRequest, _browser: Browser, db: Db) -> None:
+    """Use a reset link. It ends the user's sessions and API tokens, and unlinks single sign-on."""
+    recovery.reset(db, body.token, body.password)
 
 
 @router.post("/session")
 def sign_in(body: SignInRequest, browser: Browser, db: Db) -> SessionInfo:
-    return browser.start_session(db, service.sign_in(db, body.email, body.password))
+    user = browser.check_password(db, body.email, body.password)
+    if user is None:
+        raise UnauthorizedError("The email address or the password is wrong.")
+    return browser.start_session(db, service.home_of(db, user))
 
 
 @router.get("/session")
-def get_session(caller: Viewer, db: Db) -> SessionInfo:
-    return _describe(db, caller.organisation_id, caller.user_id, caller.role, caller.csrf_token)
+def get_session(caller: AnyCaller, db: Db) -> SessionInfo:
+    return describe(db, caller.organisation_id, caller.user_id, caller.role, caller.csrf_token)
+
+
+@router.put("/session/organisation")
+def switch_organisation(
+    body: SwitchRequest, caller: Person, browser: Browser, db: Db
+) -> SessionInfo:
+    """The cookie and the CSRF token change. The session's end does not."""
+    member = db.scalar(
+        select(Membership).filter_by(organisation_id=body.organisation_id, user_id=caller.user_id)
+    )
+    if member is None:
+        raise NotFoundError(f"You are in no organisation with the id {body.organisation_id}.")
+    return browser.start_session(db, member, until=db.get_one(Token, caller.token_id).expires_at)
 
 
 @router.delete("/session", status_code=204)
-def sign_out(caller: Viewer, response: Response, db: Db) -> None:
-    tokens.revoke(db, Token.id == caller.token_id, Token.kind == TokenKind.SESSION)
-    response.delete_cookie(COOKIE)
+def sign_out(caller: Person, request: Request, response: Response, db: Db) -> None:
+    tokens.revoke(db, Token.id == caller.token_id)
+    clear_cookie(request, response, COOKIE)

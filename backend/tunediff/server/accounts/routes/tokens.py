@@ -4,20 +4,21 @@ from datetime import timedelta
 from typing import Literal
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
-from tunediff.server.accounts import tokens
+from tunediff.server.accounts import scopes, tokens
 from tunediff.server.accounts.auth import Admin
 from tunediff.server.accounts.models import Token, TokenKind
 from tunediff.server.accounts.schemas import IssuedToken, TokenInfo, TokenRequest
+from tunediff.server.audit import service as audit
 from tunediff.server.platform.dependencies import Db
-from tunediff.server.platform.errors import NotFoundError
+from tunediff.server.platform.errors import ForbiddenError, InvalidError, NotFoundError
 from tunediff.server.platform.paging import Page, Paging, paginate
 
-router = APIRouter(prefix="/tokens")
+router = APIRouter()
 
 
-@router.get("")
+@router.get("/tokens")
 def list_tokens(
     caller: Admin, page: Paging, db: Db, kind: Literal["enroll", "api", "agent"] | None = None
 ) -> Page[TokenInfo]:
@@ -28,24 +29,39 @@ def list_tokens(
     return paginate(db, live, page, by=order, descending=True, show=TokenInfo.model_validate)
 
 
-@router.post("", status_code=201)
-def create_token(body: TokenRequest, caller: Admin, db: Db) -> IssuedToken:
+@router.get("/scopes")
+def list_scopes(_caller: Admin, request: Request) -> Page[str]:
+    """Every scope that an API token can have, on one page."""
+    return Page(items=scopes.available(request.app.operations), next=None)
+
+
+@router.post("/tokens", status_code=201)
+def create_token(body: TokenRequest, caller: Admin, request: Request, db: Db) -> IssuedToken:
     """An API token acts as the user who makes it, with at most the given role."""
+    granted = body.scopes and scopes.checked(body.scopes, request.app.operations)
+    if granted and body.kind != "api":
+        raise InvalidError("Only an API token has scopes.")
+    if body.kind == "api" and not scopes.within(granted, caller.scopes):
+        raise ForbiddenError("An API token cannot make one with wider scopes than its own.")
     token, secret = tokens.issue(
         db,
         caller.organisation_id,
         TokenKind(body.kind),
         body.name,
         role=body.role if body.kind == "api" else None,
+        scopes=granted,
         user_id=caller.user_id,
         lifetime=timedelta(days=body.expires_in_days) if body.expires_in_days else None,
     )
+    audit.note(db, kind=token.kind, role=token.role, scopes=granted, expires_at=token.expires_at)
     return IssuedToken(**dict(TokenInfo.model_validate(token)), token=secret)
 
 
-@router.delete("/{token_id}", status_code=204)
+@router.delete("/tokens/{token_id}", status_code=204)
 def revoke_token(token_id: UUID, caller: Admin, db: Db) -> None:
     live = tokens.live(caller.organisation_id, TokenKind.ENROLL, TokenKind.API, TokenKind.AGENT)
-    if db.scalar(live.where(Token.id == token_id)) is None:
+    token = db.scalar(live.where(Token.id == token_id))
+    if token is None:
         raise NotFoundError(f"There is no live token with the id {token_id}.")
+    audit.note(db, token, kind=token.kind)
     tokens.revoke(db, Token.id == token_id)

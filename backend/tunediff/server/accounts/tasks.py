@@ -1,0 +1,10 @@
+from sqlalchemy.orm import Session
+
+from tunediff.server.accounts import throttle, tokens
+from tunediff.server.jobs.registry import periodic
+
+
+@periodic("accounts.purge", seconds=600)
+def purge(db: Session) -> None:
+    tokens.purge(db)
+    throttle.purge(db)

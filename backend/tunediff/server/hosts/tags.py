@@ -1,0 +1,37 @@
+"""Tags group hosts. Policies depend on them, so only admins set them, never an agent."""
+
+from collections.abc import Iterable
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
+
+from tunediff.server.audit import service as audit
+from tunediff.server.hosts.models import Host, HostTag
+from tunediff.server.hosts.schemas import TagCount
+from tunediff.server.platform.database import lock
+
+
+def has_tag(name: str) -> ColumnElement[bool]:
+    """A condition for a query of hosts."""
+    return Host.tag_rows.any(HostTag.name == name)
+
+
+def tags_of(db: Session, host_ids: Iterable[UUID]) -> set[str]:
+    """Every tag that any of these hosts has."""
+    return set(db.scalars(select(HostTag.name).where(HostTag.host_id.in_(list(host_ids)))))
+
+
+def count_tags(db: Session, organisation_id: UUID) -> list[TagCount]:
+    counts = select(HostTag.name, func.count()).filter_by(organisation_id=organisation_id)
+    rows = db.execute(counts.group_by(HostTag.name))
+    return [TagCount(name=name, hosts=hosts) for name, hosts in sorted(map(tuple, rows))]
+
+
+def set_tags(db: Session, host: Host, names: Iterable[str]) -> None:
+    lock(db, host)
+    old, new = set(host.tags), set(names)
+    host.tag_rows = [row for row in host.tag_rows if row.name in new] + [
+        HostTag(organisation_id=host.organisation_id, name=name) for name in new - old
+    ]
+    audit.note(db, added=sorted(new - old), removed=sorted(old - new))
