@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 	"unicode"
@@ -31,6 +32,7 @@ var commands = []command{
 	{"enroll", "--server URL --token TOKEN [--state-dir DIR]", "Register this host with a server.", 0, enrollCommand},
 	{"upload", "FILE [--state-dir DIR]", "Send a bundle to the server.", 1, uploadCommand},
 	{"run", "[--interval 15m] [--duration 60s] [--state-dir DIR]", "Capture and upload on a schedule, until stopped.", 0, runCommand},
+	{"doctor", "[--json]", "Say what the agent can and cannot see on this host, and why.", 0, doctorCommand},
 	{"version", "", "Print the agent's version.", 0, versionCommand},
 }
 
@@ -53,9 +55,15 @@ type badInput struct{ error }
 func badUsage(format string, values ...any) error { return badInput{fmt.Errorf(format, values...)} }
 
 func main() {
+	beFrugal()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
 	os.Exit(execute(ctx, os.Args[1:], console{os.Stdout, os.Stderr}))
+}
+
+// beFrugal keeps the agent on one core, which also spares the CPU that idle threads spend looking for work.
+func beFrugal() {
+	runtime.GOMAXPROCS(1)
 }
 
 func execute(ctx context.Context, arguments []string, out console) int {

@@ -29,12 +29,20 @@ func runCommand(flags *flag.FlagSet) action {
 			return err
 		}
 		out.say("Capturing %s of every %s for %s", duration, *interval, server.Server)
+		watcher := collect.NewWatcher(options)
+		if options.Config.Spikes.Enabled {
+			go watcher.Run(ctx)
+		}
 		err = daemon.Daemon{
-			Interval: *interval, Duration: duration, Upload: server.Upload, Say: out.say,
-			Capture: func(ctx context.Context, trigger bundle.Trigger, duration time.Duration) ([]byte, error) {
-				options.Trigger, options.Duration = trigger, duration
+			Interval: *interval, Duration: duration, Upload: server.Upload, Say: out.say, Spikes: watcher.Spikes(),
+			Capture: func(ctx context.Context, request daemon.Request) ([]byte, error) {
+				options := options
+				options.Trigger, options.Reason, options.Duration = request.Trigger, request.Reason, request.Duration
+				if request.Trigger == bundle.Spike {
+					options.Lead = watcher.Lead()
+				}
 				captured := collect.Capture(ctx, options)
-				if trigger == bundle.Startup {
+				if request.Trigger == bundle.Startup {
 					reportGaps(out, captured.Manifest)
 				}
 				var archive bytes.Buffer

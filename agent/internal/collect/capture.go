@@ -19,6 +19,8 @@ type Options struct {
 	Duration     time.Duration
 	Interval     time.Duration // between samples; a second if zero
 	Trigger      bundle.Trigger
+	Reason       string  // for a spike
+	Lead         []Frame // from before the capture
 	AgentVersion string
 	Config       config.Config
 	NoSocketDiag bool // sock_diag can make the kernel load its diagnostics modules
@@ -53,20 +55,35 @@ func often(leastApart int) func(tick) bool {
 // the capture, and the bundle is whole but shorter.
 func Capture(ctx context.Context, options Options) *bundle.Bundle {
 	options.Interval = cmp.Or(options.Interval, time.Second)
-	session := newSession(time.Now())
+	now := time.Now()
+	started := now
+	if len(options.Lead) > 0 {
+		started = options.Lead[0].at
+	}
+	session := newSession(started)
 	defer session.close()
 	for _, pattern := range options.Config.Redact {
 		session.secrets = append(session.secrets, pattern.Regexp)
 	}
 	host := takeSurvey(session, options)
+	session.addLead(options.Lead)
+	var descriptors descriptorTable
 	var stubs, actuators statusSources
 	session.run(ctx, options, []collector{
 		hostCounters(options.FS),
 		pressure(options.FS),
 		networkCounters(host),
 		listeners(host),
-		socketSummary(host),
-		processDetails(host),
+		processDetails(host, &descriptors),
+		socketSummary(host, &descriptors),
+		wideCounters(options.FS),
+		programs(host),
+		kernelSettings(options.FS),
+		nics(host),
+		namespaceDetails(host),
+		audit(options.FS),
+		hostConfigFiles(options.FS),
+		containers(host),
 		hostSysctls(options.FS),
 		networkSysctls(host),
 		sysctlFiles(options.FS),
@@ -82,6 +99,7 @@ func Capture(ctx context.Context, options Options) *bundle.Bundle {
 	})
 	manifest := &session.bundle.Manifest
 	manifest.Agent = bundle.Agent{Version: options.AgentVersion, UID: os.Geteuid()}
+	manifest.Capture.Reason, manifest.Capture.LeadMS = options.Reason, now.Sub(started).Milliseconds()
 	manifest.Host = Identify(options.FS)
 	return session.bundle
 }

@@ -10,27 +10,49 @@ import (
 )
 
 // source is a kernel file and the member that copies it.
-type source struct{ path, member string }
+type source struct {
+	path, member string
+	optional     bool              // Not every kernel has it.
+	edgesOnly    bool              // It is too wide, or there are too many, to read each second.
+	keepsLine    func([]byte) bool // nil keeps all
+}
+
+// filter drops the unwanted lines, in place.
+func (s source) filter(text []byte) []byte {
+	if s.keepsLine == nil {
+		return text
+	}
+	kept := text[:0]
+	for line := range bytes.Lines(text) {
+		if s.keepsLine(line) {
+			kept = append(kept, line...)
+		}
+	}
+	return kept
+}
 
 // counters copies kernel files at each sample. They stay open, which is cheaper
 // and keeps a namespace readable after the process that led to it has ended.
 func counters(name string, fs hostfs.FS, sources []source, explain func(error) error) collector {
 	files := make([]*os.File, len(sources))
-	var buffer bytes.Buffer
+	var buffer []byte
 	return collector{
 		name: name,
 		start: func(r *recorder) {
 			for i, source := range sources {
-				if file, err := fs.Open(source.path); !r.failed(explain(err)) {
+				if file, err := fs.Open(source.path); !(source.optional && hasEnded(err)) && !r.failed(explain(err)) {
 					r.keep(file)
 					files[i] = file
 				}
 			}
 		},
-		sample: func(r *recorder, _ tick) {
+		sample: func(r *recorder, now tick) {
 			for i, file := range files {
-				if file != nil && !r.failed(explain(hostfs.Reread(file, &buffer))) {
-					r.frame(sources[i].member, buffer.Bytes())
+				if file == nil || (sources[i].edgesOnly && !now.isEdge()) {
+					continue
+				}
+				if text, err := hostfs.Reread(file, &buffer); !r.failed(explain(err)) {
+					r.frame(sources[i].member, sources[i].filter(text))
 				}
 			}
 		},
@@ -41,19 +63,44 @@ func unchanged(err error) error { return err }
 
 func hostSources(paths ...string) (sources []source) {
 	for _, path := range paths {
-		sources = append(sources, source{path, "host" + path})
+		sources = append(sources, source{path: path, member: "host" + path})
 	}
 	return sources
 }
 
+func hostCounterSources() []source {
+	return append(hostSources("/proc/stat", "/proc/loadavg", "/proc/meminfo", "/proc/vmstat", "/proc/sys/fs/file-nr"),
+		source{path: "/proc/diskstats", member: "host/proc/diskstats", optional: true, keepsLine: hasDoneIO},
+		source{path: "/proc/self/net/softnet_stat", member: "host/proc/net/softnet_stat", optional: true})
+}
+
+// hasDoneIO reads a line of diskstats: two numbers, a name, and counters.
+func hasDoneIO(line []byte) bool {
+	counters := line
+	for range 3 {
+		_, counters, _ = bytes.Cut(bytes.TrimLeft(counters, " "), []byte(" "))
+	}
+	return len(bytes.Trim(counters, " 0\n")) > 0
+}
+
 func hostCounters(fs hostfs.FS) collector {
-	sources := hostSources("/proc/stat", "/proc/loadavg", "/proc/meminfo", "/proc/vmstat", "/proc/sys/fs/file-nr")
-	return counters("host-counters", fs, sources, unchanged)
+	return counters("host-counters", fs, hostCounterSources(), unchanged)
+}
+
+func wideCounters(fs hostfs.FS) collector {
+	sources := hostSources("/proc/interrupts", "/proc/softirqs")
+	for i := range sources {
+		sources[i].optional, sources[i].edgesOnly = true, true
+	}
+	return counters("wide-counters", fs, sources, unchanged)
+}
+
+func pressureSources() []source {
+	return hostSources("/proc/pressure/cpu", "/proc/pressure/memory", "/proc/pressure/io")
 }
 
 func pressure(fs hostfs.FS) collector {
-	sources := hostSources("/proc/pressure/cpu", "/proc/pressure/memory", "/proc/pressure/io")
-	return counters("pressure", fs, sources, func(err error) error {
+	return counters("pressure", fs, pressureSources(), func(err error) error {
 		if errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.EOPNOTSUPP) {
 			return absent("this kernel does not report pressure (it needs 4.20 or later, and psi=1 on some)")
 		}
@@ -61,11 +108,26 @@ func pressure(fs hostfs.FS) collector {
 	})
 }
 
+func (n *namespace) source(name string) source {
+	return source{path: n.folder + "/" + name, member: n.member("proc/net/" + name), edgesOnly: !n.sampled}
+}
+
+func (n *namespace) protocolSources() []source {
+	return []source{n.source("netstat"), n.source("snmp"), n.source("sockstat")}
+}
+
 func networkCounters(host survey) collector {
 	var sources []source
 	for _, n := range host.namespaces {
-		for _, name := range []string{"netstat", "snmp", "sockstat"} {
-			sources = append(sources, source{n.folder + "/" + name, n.member("proc/net/" + name)})
+		devices, conntrack, snmp6, sockstat6 := n.source("dev"), n.source("stat/nf_conntrack"), n.source("snmp6"), n.source("sockstat6")
+		snmp6.edgesOnly, sockstat6.edgesOnly = true, true
+		if n.host {
+			devices.keepsLine = func(line []byte) bool { return !isContainerLink(string(bytes.TrimLeft(line, " "))) }
+		}
+		sources = append(sources, n.protocolSources()...)
+		for _, extra := range []source{devices, conntrack, snmp6, sockstat6} {
+			extra.optional = true
+			sources = append(sources, extra)
 		}
 	}
 	return counters("network-counters", host.fs, sources, unchanged)

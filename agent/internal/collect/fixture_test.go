@@ -101,8 +101,8 @@ func TestAnOldKernelWithoutSocketDiagnostics(t *testing.T) {
 	b := captureFixture(t, root)
 	hasMembers(t, b, files{
 		"host/proc/loadavg": "0.5\n@@ ", "host/sysctl": "fs.file-nr = 1 0 9\n", "netns/7/proc/net/netstat": "TcpExt: x\n@@ ",
-		"netns/7/sysctl": "net.core.somaxconn = 128\n", "netns/7/listeners": "0.0.0.0 80 129 - 500\n", "netns/7/owners": "500 1\n",
-		"netns/7/sockets": "in ESTAB 0.0.0.0 80 1\nout TIME-WAIT 10.0.0.2 8080 1\n",
+		"netns/7/sysctl": "net.core.somaxconn = 128\n", "netns/7/listeners": "0.0.0.0 80 129 - 500 -\n", "netns/7/owners": "500 1\n",
+		"netns/7/sockets": "in ESTAB 0.0.0.0 80 1 0 0 0\nout TIME-WAIT 10.0.0.2 8080 1 1 0 0\n",
 		"process/1/fds":   "open sockets\n2 1\n", "process/1/cmdline": "\ninit\n",
 	})
 	testhost.Contains(t, asJSON(b.Manifest), `"hostname":"web-1"`, `"cpus":2`, `"namespaces":[{"id":"7","host":true}]`,

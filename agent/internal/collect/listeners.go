@@ -7,32 +7,55 @@ import (
 	"tunediff/agent/internal/sockdiag"
 )
 
-// listeners samples each accept queue against its limit.
+const maxListenerRows = 2000
+
+// listeners samples each accept queue against its limit, and each UDP server's receive buffer.
 func listeners(host survey) collector {
 	var table []byte
+	record := func(r *recorder, n *namespace, member string, source sockdiag.Source, states sockdiag.States) error {
+		table = append(table[:0], "address port queue limit inode drops\n"...)
+		rows := 0
+		err := source.Each(states, func(s sockdiag.Socket) {
+			if rows++; rows <= maxListenerRows {
+				table = appendCells(s.Local.Addr().AppendTo(table), int(s.Local.Port()), s.Queue, s.Limit, int(s.Inode), s.Drops)
+			}
+		})
+		if err == nil {
+			r.frame(n.member(member), table)
+		}
+		if rows > maxListenerRows {
+			r.failed(n.explain(fmt.Errorf("%s lists only the first %d", member, maxListenerRows)))
+		}
+		return err
+	}
 	return collector{name: "listeners", sample: func(r *recorder, now tick) {
 		for _, n := range host.namespaces {
+			if !now.isEdge() && (n.limited != nil || !n.sampled) {
+				continue
+			}
 			if n.limited != nil {
-				if !now.isEdge() {
-					continue
-				}
 				r.failed(n.explain(fmt.Errorf("queue limits are unknown: %w", n.limited)))
 			}
-			table = append(table[:0], "address port queue limit inode\n"...)
-			err := n.sockets.Each(sockdiag.Listeners, func(s sockdiag.Socket) {
-				table = fmt.Appendln(table, s.Local.Addr(), s.Local.Port(), s.Queue, cell(s.Limit), s.Inode)
-			})
-			if !r.failed(n.explain(err)) {
-				r.frame(n.member("listeners"), table)
+			r.failed(n.explain(record(r, n, "listeners", n.sockets, sockdiag.Listeners)))
+			// A kernel can have diagnostics for TCP and not for UDP.
+			if now.isEdge() && record(r, n, "udp", n.sockets, sockdiag.UDPServers) != nil {
+				_ = record(r, n, "udp", n.table, sockdiag.UDPServers)
 			}
 		}
 	}}
 }
 
-// cell writes a count for a table, where a negative one is unknown.
-func cell(count int) string {
-	if count < 0 {
-		return "-"
+// appendCells ends a table's row with counts, where a negative one is unknown.
+func appendCells(row []byte, counts ...int) []byte {
+	for _, count := range counts {
+		if len(row) > 0 && row[len(row)-1] != '\n' {
+			row = append(row, ' ')
+		}
+		if count < 0 {
+			row = append(row, '-')
+		} else {
+			row = strconv.AppendInt(row, int64(count), 10)
+		}
 	}
-	return strconv.Itoa(count)
+	return append(row, '\n')
 }

@@ -93,7 +93,7 @@ func TestLiveAcceptQueueAndSocketSummary(t *testing.T) {
 		}
 		folder := "netns/" + networkID(t, 1)
 		hasMembers(t, captureLive(t), files{folder + "/listeners": "127.0.0.1 9000 3 5 ",
-			folder + "/sockets": "in ESTAB 127.0.0.1 9000 3\nout ESTAB 127.0.0.1 9000 3\n"})
+			folder + "/sockets": "in ESTAB 127.0.0.1 9000 3 3 0 0\nout ESTAB 127.0.0.1 9000 3 0 0 0\n"})
 	})
 }
 

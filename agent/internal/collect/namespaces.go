@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -18,6 +19,9 @@ type namespace struct {
 	host    bool
 	folder  string                   // /proc/PID/net of its oldest process
 	enter   func(func() error) error // runs a function inside it
+	sampled bool                     // each second, and not only at the edges
+	fs      hostfs.FS
+	table   sockdiag.ProcTable
 	sockets sockdiag.Source
 	limited error // why sockets is the slow table without limits, if it is
 }
@@ -47,7 +51,7 @@ func findNamespaces(r *recorder, host *survey, noSocketDiag bool) {
 			continue
 		}
 		if byID[id] == nil {
-			n := &namespace{id: id, host: id == hostID, folder: p.path("net")}
+			n := &namespace{id: id, host: id == hostID, folder: p.path("net"), fs: host.fs}
 			n.connect(r, p, id == own, noSocketDiag)
 			byID[id] = n
 			host.namespaces = append(host.namespaces, n)
@@ -62,6 +66,45 @@ func findNamespaces(r *recorder, host *survey, noSocketDiag bool) {
 	}
 }
 
+// hasNoConnections spares a census, which walks the whole host's table of connections however few are this namespace's.
+func (n *namespace) hasNoConnections() bool {
+	names, values := "", ""
+	for line := range strings.Lines(n.fs.Line(n.folder + "/snmp")) {
+		if strings.HasPrefix(line, "Tcp:") {
+			names, values = values, line
+		}
+	}
+	counts, zeros := strings.Fields(values), 0
+	for i, name := range strings.Fields(names) {
+		if (name == "InSegs" || name == "OutSegs") && i < len(counts) && counts[i] == "0" {
+			zeros++
+		}
+	}
+	return zeros == 2
+}
+
+const maxSampledNamespaces = 8
+
+// chooseSampled puts the host's namespace first, then those of services, then those with listeners.
+func (host survey) chooseSampled() []*namespace {
+	rank := map[*namespace]int{}
+	for _, p := range host.processes {
+		if n := host.networkOf[p.pid]; n != nil && n.host {
+			rank[n] = 3
+		} else if len(host.ports[p.pid]) > 0 && (p.isNginx() || p.isJava()) {
+			rank[n] = 2
+		} else if len(host.ports[p.pid]) > 0 {
+			rank[n] = max(rank[n], 1)
+		}
+	}
+	ordered := slices.Clone(host.namespaces)
+	slices.SortStableFunc(ordered, func(a, b *namespace) int { return rank[b] - rank[a] })
+	for _, n := range ordered[:min(len(ordered), maxSampledNamespaces)] {
+		n.sampled = true
+	}
+	return ordered
+}
+
 func (n *namespace) connect(r *recorder, member process, isOwn, noSocketDiag bool) {
 	n.enter = func(work func() error) error { return work() }
 	if !isOwn {
@@ -72,7 +115,8 @@ func (n *namespace) connect(r *recorder, member process, isOwn, noSocketDiag boo
 			n.enter = func(work func() error) error { return hostfs.InNetwork(handle, work) }
 		}
 	}
-	n.sockets = sockdiag.ProcTable{FS: member.fs, Folder: n.folder}
+	n.table = sockdiag.ProcTable{FS: member.fs, Folder: n.folder}
+	n.sockets = n.table
 	if noSocketDiag {
 		n.limited = errors.New("socket diagnostics are turned off")
 		return

@@ -9,15 +9,13 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"tunediff/agent/internal/sockdiag"
 )
 
 // Servers listen before they accept, so listeners have low descriptors.
 const earlyDescriptors = 1024
 
-// findOwners finds the processes that hold each listener.
+// findOwners finds the processes that hold each listener, UDP server and packet socket.
 func findOwners(r *recorder, host *survey) {
 	type listener struct {
 		address netip.AddrPort
@@ -32,9 +30,12 @@ func findOwners(r *recorder, host *survey) {
 		if !r.failed(n.explain(err)) {
 			tables[n] = []byte("inode pid\n")
 		}
+		for _, inode := range n.otherSockets() {
+			all[inode] = listener{network: n}
+		}
 	}
 	delete(unowned, 0) // The kernel's own listeners have no inode.
-	host.ports = map[int][]netip.AddrPort{}
+	host.ports, host.holdsSocket = map[int][]netip.AddrPort{}, map[int]bool{}
 	denied := false
 	search := func(p process, limit int) (descriptors int) {
 		names, err := p.fs.Names(p.path("fd"), limit)
@@ -45,7 +46,9 @@ func findOwners(r *recorder, host *survey) {
 		for _, inode := range slices.Compact(inodes) {
 			if held, ok := all[inode]; ok && tables[held.network] != nil {
 				delete(unowned, inode)
-				host.ports[p.pid] = append(host.ports[p.pid], held.address)
+				if host.holdsSocket[p.pid] = true; held.address.IsValid() {
+					host.ports[p.pid] = append(host.ports[p.pid], held.address)
+				}
 				tables[held.network] = fmt.Appendln(tables[held.network], inode, p.pid)
 			}
 		}
@@ -70,26 +73,13 @@ func findOwners(r *recorder, host *survey) {
 	}
 }
 
-// socketInodes returns the inode of each of the named descriptors that is a socket.
-func (p process) socketInodes(descriptors []string) (inodes []uint64, err error) {
-	if len(descriptors) == 0 {
-		return nil, nil
-	}
-	dir, err := p.fs.Open(p.path("fd"))
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	fd, target := int(dir.Fd()), make([]byte, 32)
-	for _, name := range descriptors {
-		size, err := unix.Readlinkat(fd, name, target)
-		if errors.Is(err, fs.ErrPermission) {
-			return nil, err
-		}
-		if number, ok := strings.CutPrefix(string(target[:max(size, 0)]), "socket:["); ok {
-			inode, _ := strconv.ParseUint(strings.TrimSuffix(number, "]"), 10, 64)
+// otherSockets returns the inodes of UDP servers and packet sockets.
+func (n *namespace) otherSockets() (inodes []uint64) {
+	_ = n.table.Each(sockdiag.UDPServers, func(s sockdiag.Socket) { inodes = append(inodes, s.Inode) })
+	for line := range strings.Lines(n.fs.Line(n.folder + "/packet")) {
+		if inode, err := strconv.ParseUint(strings.TrimSpace(line[strings.LastIndexByte(strings.TrimSpace(line), ' ')+1:]), 10, 64); err == nil {
 			inodes = append(inodes, inode)
 		}
 	}
-	return inodes, nil
+	return inodes
 }

@@ -22,6 +22,9 @@ type process struct {
 	fs            hostfs.FS
 	pid, ppid     int
 	name          string
+	state         byte
+	uid           int // the owner of its folder in /proc, which is its effective user
+	threads       int
 	cpuTicks      int
 	residentPages int
 	born          int // tells a process from a later one with the same PID
@@ -49,7 +52,10 @@ func listProcesses(fs hostfs.FS) ([]process, error) {
 	for _, name := range names {
 		if pid, err := strconv.Atoi(name); err == nil {
 			if p, ok := readProcess(fs, pid); ok {
-				processes = append(processes, p)
+				if info, err := fs.Stat(p.path("")); err == nil {
+					p.uid = int(info.Sys().(*syscall.Stat_t).Uid)
+					processes = append(processes, p)
+				}
 			}
 		}
 	}
@@ -62,18 +68,28 @@ func readProcess(fs hostfs.FS, pid int) (process, bool) {
 	p := process{fs: fs, pid: pid}
 	p.stat, _ = fs.Read(p.path("stat"))
 	p.readAt = time.Now()
+	return p, p.parseStat()
+}
+
+func (p *process) parseStat() bool {
 	opening, closing := bytes.IndexByte(p.stat, '('), bytes.LastIndexByte(p.stat, ')')
-	fields := strings.Fields(string(p.stat[closing+1:]))
-	if opening < 0 || closing < opening || len(fields) < 22 {
-		return p, false
+	if opening < 0 || closing < opening || closing+2 >= len(p.stat) {
+		return false
 	}
-	field := func(number int) int { // as proc(5) numbers them
-		value, _ := strconv.Atoi(fields[number-3])
-		return value
+	var fields [25]int // as proc(5) numbers them
+	number := 3
+	for field := range bytes.FieldsSeq(p.stat[closing+1:]) {
+		if number == len(fields) {
+			break
+		}
+		if number > 3 {
+			fields[number], _ = strconv.Atoi(string(field))
+		}
+		number++
 	}
-	p.name = string(p.stat[opening+1 : closing])
-	p.ppid, p.cpuTicks, p.born, p.residentPages = field(4), field(14)+field(15), field(22), field(24)
-	return p, fields[0] != "Z" && field(9)&kernelThreadFlag == 0
+	p.name, p.state = string(p.stat[opening+1:closing]), p.stat[closing+2]
+	p.ppid, p.cpuTicks, p.threads, p.born, p.residentPages = fields[4], fields[14]+fields[15], fields[20], fields[22], fields[24]
+	return number == len(fields) && p.state != 'Z' && fields[9]&kernelThreadFlag == 0
 }
 
 // again reads the process anew, if it still runs.

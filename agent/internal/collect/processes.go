@@ -1,19 +1,16 @@
 package collect
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"tunediff/agent/internal/bundle"
 	"tunediff/agent/internal/redact"
 )
-
-// Telling a socket from a file costs a system call, so above this it is done at the start and end only.
-const maxRoutineSocketCount = 2048
 
 // Variables that decide how a JVM or Spring Boot is tuned. No others are kept.
 var allowedVariable = regexp.MustCompile(`^(?:JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|_JAVA_OPTIONS|` +
@@ -21,63 +18,112 @@ var allowedVariable = regexp.MustCompile(`^(?:JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS
 	`SPRING_(?:APPLICATION_(?:JSON|NAME)|(?:PROFILES|CONFIG|THREADS|MAIN|DATASOURCE_HIKARI)_\w+))=`)
 
 // processDetails records the processes that matter.
-func processDetails(host survey) collector {
+func processDetails(host survey, descriptors *descriptorTable) collector {
 	var watched []process
+	var diskUse map[int]diskReading
 	isDue := often(1)
 	return collector{
 		name: "processes",
 		start: func(r *recorder) {
-			notable := host.notable
-			if len(notable) > maxProcesses {
-				r.failed(fmt.Errorf("only %d of %d notable processes are recorded", maxProcesses, len(notable)))
+			if len(host.notable) > maxProcesses {
+				r.failed(fmt.Errorf("only %d of %d notable processes are recorded", maxProcesses, len(host.notable)))
 			}
-			for _, p := range notable[:min(len(notable), maxProcesses)] {
-				if describe(r, host, p) {
+			diskUse = readDiskUse(host.processes)
+			for _, p := range host.notable[:min(len(host.notable), maxProcesses)] {
+				if describe(r, host, p, diskUse[p.pid]) {
 					watched = append(watched, p)
 					copyProcessFile(r, p, "status")
 				}
 			}
+			recordPools(r, watched)
 		},
 		sample: func(r *recorder, now tick) {
 			if !isDue(now) {
 				return
 			}
+			budget := routineDescriptorBudget
+			if now.isEdge() {
+				budget = math.MaxInt
+			}
 			for _, p := range watched {
 				if _, alive := p.again(); alive {
-					countDescriptors(r, p, now.isEdge())
+					inodes, inspected := countDescriptors(r, p, budget)
+					if budget -= inspected; now.isEdge() {
+						descriptors.add(p.pid, inodes)
+					}
 				}
 			}
 		},
 		finish: func(r *recorder) {
-			for _, p := range busiest(host) {
-				if !slices.ContainsFunc(watched, func(w process) bool { return w.pid == p.pid }) && describe(r, host, p) {
+			diskNow := readDiskUse(host.processes)
+			for _, p := range busiest(host, diskUse, diskNow) {
+				if !slices.ContainsFunc(watched, func(w process) bool { return w.pid == p.pid }) && describe(r, host, p, diskUse[p.pid]) {
 					watched = append(watched, p)
-					countDescriptors(r, p, false)
+					countDescriptors(r, p, routineDescriptorBudget)
 				}
 			}
+			var alive []process
 			for _, p := range watched {
-				if now, alive := p.again(); alive {
+				if now, ok := p.again(); ok {
+					alive = append(alive, now)
 					r.frameAt(p.member("stat"), now.readAt, now.stat)
+					diskNow[p.pid].record(r, p)
 					copyProcessFile(r, p, "status")
 				}
 			}
+			recordPools(r, alive)
 		},
 	}
 }
 
-// busiest returns the processes that used most CPU since the survey, as they were then.
-func busiest(host survey) []process {
-	used := map[int]int{}
-	for _, p := range host.processes {
-		if now, alive := p.again(); alive {
-			used[p.pid] = now.cpuTicks - p.cpuTicks
+func recordPools(r *recorder, processes []process) {
+	left := maxThreads
+	for _, p := range processes {
+		if p.threads > 1 && p.threads <= left {
+			left -= recordThreads(r, p)
 		}
 	}
-	return top(host.processes, func(p process) int { return used[p.pid] })
+}
+
+// diskReading is one reading of /proc/PID/io, or none.
+type diskReading struct {
+	text []byte
+	at   time.Time
+}
+
+func readDiskUse(processes []process) map[int]diskReading {
+	readings := make(map[int]diskReading, len(processes))
+	for _, p := range processes {
+		if text, err := p.fs.Read(p.path("io")); err == nil {
+			readings[p.pid] = diskReading{text, time.Now()}
+		}
+	}
+	return readings
+}
+
+func (d diskReading) bytes() int {
+	return numberAfter(d.text, "\nread_bytes:") + numberAfter(d.text, "\nwrite_bytes:")
+}
+
+func (d diskReading) record(r *recorder, p process) {
+	if d.text != nil {
+		r.frameAt(p.member("io"), d.at, d.text)
+	}
+}
+
+// busiest returns the processes that used most CPU or disk since the survey, as they were then.
+func busiest(host survey, diskThen, diskNow map[int]diskReading) []process {
+	cpu, disk := map[int]int{}, map[int]int{}
+	for _, p := range host.processes {
+		if now, alive := p.again(); alive {
+			cpu[p.pid], disk[p.pid] = now.cpuTicks-p.cpuTicks, diskNow[p.pid].bytes()-diskThen[p.pid].bytes()
+		}
+	}
+	return append(top(host.processes, func(p process) int { return cpu[p.pid] }), top(host.processes, func(p process) int { return disk[p.pid] })...)
 }
 
 // describe records what is read once, and reports whether the process was still there.
-func describe(r *recorder, host survey, p process) bool {
+func describe(r *recorder, host survey, p process, disk diskReading) bool {
 	who, err := p.identity()
 	network := host.networkOf[p.pid]
 	if hasEnded(err) || r.failed(err) || network == nil {
@@ -88,6 +134,8 @@ func describe(r *recorder, host survey, p process) bool {
 		Root: p.rootName(), Unit: optional(unit), Container: optional(container)}
 	r.add(0, func(b *bundle.Bundle) { b.Manifest.Processes = append(b.Manifest.Processes, entry) })
 	r.frameAt(p.member("stat"), p.readAt, p.stat)
+	disk.record(r, p)
+	copyProcessFile(r, p, "oom_score_adj")
 	copyProcessFile(r, p, "limits")
 	copyProcessFile(r, p, "cgroup")
 	if arguments, err := p.list("cmdline"); !hasEnded(err) && !r.failed(err) {
@@ -118,23 +166,6 @@ func copyProcessFile(r *recorder, p process, name string) {
 	if text, err := p.fs.Read(p.path(name)); !hasEnded(err) && !r.failed(err) {
 		r.frame(p.member(name), text)
 	}
-}
-
-func countDescriptors(r *recorder, p process, thorough bool) {
-	names, err := p.fs.Names(p.path("fd"), 0)
-	if errors.Is(err, fs.ErrPermission) {
-		err = fmt.Errorf("descriptors of other users' processes: %w", fs.ErrPermission)
-	}
-	if hasEnded(err) || r.failed(err) {
-		return
-	}
-	sockets := -1
-	if thorough || len(names) <= maxRoutineSocketCount {
-		if inodes, err := p.socketInodes(names); err == nil {
-			sockets = len(inodes)
-		}
-	}
-	r.frame(p.member("fds"), fmt.Appendf(nil, "open sockets\n%d %s\n", len(names), cell(sockets)))
 }
 
 var lineBreaks = strings.NewReplacer("\n", " ", "\r", " ")

@@ -10,60 +10,143 @@ import (
 	"tunediff/agent/internal/sockdiag"
 )
 
-const maxSocketRows = 500
+const (
+	maxSocketRows   = 500
+	maxSocketGroups = 20000 // A crawler or a proxy has a destination for each socket.
+	// With more sockets than this, a census is too dear to repeat between the edges.
+	maxRoutineCensus = 10000
+	censusGaps       = 4
+)
 
-// socketGroup is a row of the summary.
-type socketGroup struct {
-	direction string
-	state     sockdiag.State
-	endpoint  netip.AddrPort
+// endpoint is the local listener of inbound connections, or the destination of outbound ones.
+type endpoint struct {
+	inbound bool
+	address netip.AddrPort
 }
 
-// socketSummary counts connections by state and destination. No client's address is kept.
-func socketSummary(host survey) collector {
+func (e endpoint) direction() string {
+	if e.inbound {
+		return "in"
+	}
+	return "out"
+}
+
+func (e endpoint) compare(other endpoint) int {
+	return cmp.Or(e.address.Compare(other.address), cmp.Compare(e.direction(), other.direction()))
+}
+
+// socketGroup is a row of the summary. pid is 0 where all holders are counted together.
+type socketGroup struct {
+	endpoint
+	state sockdiag.State
+	pid   int
+}
+
+type socketTally struct{ count, orphans, unread, readable int }
+
+// census is one namespace's connections, counted. No client's address is kept.
+type census struct {
+	groups, held map[socketGroup]socketTally
+	flows        map[endpoint]*flowTally
+	total        int
+}
+
+// socketSummary counts connections by state and destination.
+func socketSummary(host survey, descriptors *descriptorTable) collector {
+	next, total := 0, 0
 	return collector{name: "sockets", sample: func(r *recorder, now tick) {
-		if !now.isEdge() {
+		if !now.isEdge() && (now.number < next || total > maxRoutineCensus) {
 			return
 		}
+		next, total = now.number+(now.last+censusGaps-1)/censusGaps, 0
+		var holders map[uint64]int32
+		if now.isEdge() {
+			holders = descriptors.take()
+		}
 		for _, n := range host.namespaces {
-			counts, err := countSockets(n.sockets)
+			if !now.isEdge() && (n.limited != nil || !n.sampled) {
+				continue
+			}
+			c, err := takeCensus(n, holders)
 			if r.failed(n.explain(err)) {
 				continue
 			}
-			groups := slices.SortedFunc(maps.Keys(counts), func(a, b socketGroup) int {
-				return cmp.Or(counts[b]-counts[a], a.endpoint.Compare(b.endpoint),
-					cmp.Compare(a.direction, b.direction), cmp.Compare(a.state, b.state))
-			})
-			if len(groups) > maxSocketRows {
-				groups = groups[:maxSocketRows]
+			if total += c.total; len(c.groups) > maxSocketRows {
 				r.failed(n.explain(fmt.Errorf("only the %d largest groups are listed", maxSocketRows)))
 			}
-			table := []byte("direction state address port count\n")
-			for _, g := range groups {
-				table = fmt.Appendln(table, g.direction, g.state, g.endpoint.Addr(), g.endpoint.Port(), counts[g])
-			}
-			r.frame(n.member("sockets"), table)
+			c.record(r, n, now.isEdge())
 		}
 	}}
 }
 
-func countSockets(source sockdiag.Source) (map[socketGroup]int, error) {
+func takeCensus(n *namespace, holders map[uint64]int32) (*census, error) {
+	c := &census{groups: map[socketGroup]socketTally{}, held: map[socketGroup]socketTally{}, flows: map[endpoint]*flowTally{}}
+	if n.hasNoConnections() {
+		return c, nil
+	}
 	listening := map[netip.AddrPort]bool{}
-	if err := source.Each(sockdiag.Listeners, func(s sockdiag.Socket) { listening[s.Local] = true }); err != nil {
+	if err := n.sockets.Each(sockdiag.Listeners, func(s sockdiag.Socket) { listening[s.Local] = true }); err != nil {
 		return nil, err
 	}
-	counts := map[socketGroup]int{}
-	return counts, source.Each(sockdiag.Connections, func(s sockdiag.Socket) {
-		wildcard := netip.IPv6Unspecified()
-		if s.Local.Addr().Is4() {
-			wildcard = netip.IPv4Unspecified()
+	return c, n.sockets.Each(sockdiag.Connections, func(s sockdiag.Socket) {
+		c.total++
+		group := socketGroup{endpoint: endpointOf(s, listening), state: s.State}
+		tally, known := c.groups[group]
+		if !known && !group.inbound && len(c.groups) >= maxSocketGroups {
+			return
 		}
-		for _, address := range [...]netip.Addr{s.Local.Addr(), wildcard, netip.IPv6Unspecified()} {
-			if listener := netip.AddrPortFrom(address, s.Local.Port()); listening[listener] {
-				counts[socketGroup{"in", s.State, listener}]++
-				return
-			}
+		tally.count++
+		if s.Inode == 0 {
+			tally.orphans++
 		}
-		counts[socketGroup{"out", s.State, s.Remote}]++
+		if s.Queue > 0 {
+			tally.unread, tally.readable = tally.unread+s.Queue, tally.readable+1
+		}
+		c.groups[group] = tally
+		if group.pid = int(holders[s.Inode]); group.pid != 0 {
+			c.held[group] = socketTally{count: c.held[group].count + 1}
+		}
+		if s.State == sockdiag.Established {
+			c.addFlow(group.endpoint, s)
+		}
 	})
+}
+
+func endpointOf(s sockdiag.Socket, listening map[netip.AddrPort]bool) endpoint {
+	wildcard := netip.IPv6Unspecified()
+	if s.Local.Addr().Is4() {
+		wildcard = netip.IPv4Unspecified()
+	}
+	for _, address := range [...]netip.Addr{s.Local.Addr(), wildcard, netip.IPv6Unspecified()} {
+		if listener := netip.AddrPortFrom(address, s.Local.Port()); listening[listener] {
+			return endpoint{true, listener}
+		}
+	}
+	return endpoint{false, s.Remote}
+}
+
+func (c *census) record(r *recorder, n *namespace, withHolders bool) {
+	table := []byte("direction state address port count orphans unread readable\n")
+	for _, g := range largest(c.groups) {
+		tally := c.groups[g]
+		table = fmt.Appendln(table, g.direction(), g.state, g.address.Addr(), g.address.Port(), tally.count, tally.orphans, tally.unread, tally.readable)
+	}
+	r.frame(n.member("sockets"), table)
+	if withHolders {
+		table = []byte("pid direction state address port count\n")
+		for _, g := range largest(c.held) {
+			table = fmt.Appendln(table, g.pid, g.direction(), g.state, g.address.Addr(), g.address.Port(), c.held[g].count)
+		}
+		r.frame(n.member("socket-owners"), table)
+	}
+	if n.limited == nil {
+		r.frame(n.member("flows"), flowTable(c.flows))
+	}
+}
+
+func largest(tallies map[socketGroup]socketTally) []socketGroup {
+	groups := slices.SortedFunc(maps.Keys(tallies), func(a, b socketGroup) int {
+		return cmp.Or(tallies[b].count-tallies[a].count, a.compare(b.endpoint), cmp.Compare(a.state, b.state), a.pid-b.pid)
+	})
+	return groups[:min(len(groups), maxSocketRows)]
 }

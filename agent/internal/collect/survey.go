@@ -10,13 +10,14 @@ import (
 
 // survey is what runs on the host when the capture begins. Collectors share it and never change it.
 type survey struct {
-	fs         hostfs.FS
-	processes  []process
-	namespaces []*namespace
-	networkOf  map[int]*namespace       // by PID
-	ports      map[int][]netip.AddrPort // where each PID listens
-	notable    []process
-	config     config.Config
+	fs          hostfs.FS
+	processes   []process
+	namespaces  []*namespace
+	networkOf   map[int]*namespace       // by PID
+	ports       map[int][]netip.AddrPort // where each PID listens
+	holdsSocket map[int]bool             // a listener, a UDP server or a packet socket
+	notable     []process
+	config      config.Config
 }
 
 func takeSurvey(s *session, options Options) survey {
@@ -34,6 +35,7 @@ func takeSurvey(s *session, options Options) survey {
 			host = draft
 		}
 	}
+	host.namespaces = host.chooseSampled()
 	host.notable = host.chooseNotable()
 	return host
 }
@@ -62,12 +64,18 @@ func (host survey) chooseNotable() []process {
 	choose(top(host.processes, func(p process) int { return p.residentPages }), all)
 	choose(top(host.processes, func(p process) int { return p.cpuTicks }), all)
 	choose(host.processes, func(p process) bool { return len(host.ports[p.pid]) > 0 })
+	choose(host.processes, func(p process) bool { return host.holdsSocket[p.pid] })
 	return chosen
 }
 
 // top returns the few processes with the highest scores above zero.
 func top(processes []process, score func(process) int) []process {
-	ranked := slices.DeleteFunc(slices.Clone(processes), func(p process) bool { return score(p) <= 0 })
+	ranked := []process{}
+	for _, p := range processes {
+		if score(p) > 0 {
+			ranked = append(ranked, p)
+		}
+	}
 	slices.SortStableFunc(ranked, func(a, b process) int { return score(b) - score(a) })
 	return ranked[:min(len(ranked), topConsumers)]
 }

@@ -1,27 +1,35 @@
 package collect
 
 import (
-	"fmt"
-	"path"
+	"bytes"
 	"slices"
 	"strings"
 
 	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/redact"
 )
 
 // Entering binfmt_misc can mount it and load its module. The others are noise.
-var skippedSysctls = []string{"fs/binfmt_misc", "kernel/random", "kernel/sched_domain"}
+var skippedSysctls = []string{"fs.binfmt_misc", "kernel.random", "kernel.sched_domain"}
+
+// The keys that are read in a container's namespace. A host can have hundreds of those, with 500 keys each.
+var containerSysctls = strings.Fields(`core/somaxconn core/rmem_default core/rmem_max core/wmem_default core/wmem_max
+	ipv4/ip_local_port_range ipv4/ip_local_reserved_ports ipv4/tcp_abort_on_overflow ipv4/tcp_available_congestion_control
+	ipv4/tcp_congestion_control ipv4/tcp_fin_timeout ipv4/tcp_keepalive_intvl ipv4/tcp_keepalive_probes ipv4/tcp_keepalive_time
+	ipv4/tcp_max_syn_backlog ipv4/tcp_max_tw_buckets ipv4/tcp_moderate_rcvbuf ipv4/tcp_mtu_probing ipv4/tcp_rmem ipv4/tcp_sack
+	ipv4/tcp_slow_start_after_idle ipv4/tcp_syn_retries ipv4/tcp_synack_retries ipv4/tcp_syncookies ipv4/tcp_timestamps
+	ipv4/tcp_tw_recycle ipv4/tcp_tw_reuse ipv4/tcp_window_scaling ipv4/tcp_wmem
+	netfilter/nf_conntrack_buckets netfilter/nf_conntrack_count netfilter/nf_conntrack_max
+	netfilter/nf_conntrack_tcp_timeout_established netfilter/nf_conntrack_tcp_timeout_time_wait`)
 
 func hostSysctls(fs hostfs.FS) collector {
 	return collector{name: "host-sysctls", start: func(r *recorder) {
-		var text []byte
+		var found sysctlText
 		for _, group := range []string{"fs", "kernel", "vm"} {
-			var err error
-			text, err = appendSysctls(text, fs, group)
-			r.failed(err)
+			r.failed(found.addGroup(fs, group))
 		}
-		if len(text) > 0 {
-			r.frame("host/sysctl", text)
+		if len(found.text) > 0 {
+			r.redactedFrame("host/sysctl", redact.Status, string(found.text))
 		}
 	}}
 }
@@ -29,11 +37,16 @@ func hostSysctls(fs hostfs.FS) collector {
 // networkSysctls enters each namespace, because /proc/sys/net shows the reader's own.
 func networkSysctls(host survey) collector {
 	return collector{name: "network-sysctls", start: func(r *recorder) {
+		var found sysctlText
 		for _, n := range host.namespaces {
-			r.failed(n.explain(n.enter(func() error {
-				text, err := appendSysctls(nil, host.fs, "net")
+			r.failed(n.explain(n.enter(func() (err error) {
+				if found.text = found.text[:0]; n.host {
+					err = found.addGroup(host.fs, "net")
+				} else {
+					err = found.addContainerKeys(host.fs)
+				}
 				if err == nil {
-					r.frame(n.member("sysctl"), text)
+					r.frame(n.member("sysctl"), found.text)
 				}
 				return err
 			})))
@@ -41,25 +54,46 @@ func networkSysctls(host survey) collector {
 	}}
 }
 
-func appendSysctls(text []byte, fs hostfs.FS, group string) ([]byte, error) {
-	names, err := fs.Names("/proc/sys/"+group, 0)
-	slices.Sort(names)
-	perInterface := path.Base(group) == "conf" || path.Base(group) == "neigh"
-	for _, name := range names {
-		key := group + "/" + name
-		if slices.Contains(skippedSysctls, key) || (perInterface && name != "all" && name != "default") {
-			continue
-		}
-		switch info, err := fs.Stat("/proc/sys/" + key); {
-		case err != nil:
-		case info.IsDir():
-			text, _ = appendSysctls(text, fs, key)
+type sysctlText struct{ text, buffer []byte }
+
+func (s *sysctlText) addContainerKeys(fs hostfs.FS) error {
+	dir, err := fs.Dir("/proc/sys/net")
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	for _, name := range containerSysctls {
+		s.addKey(dir, name, "net."+strings.ReplaceAll(name, "/", "."))
+	}
+	return nil
+}
+
+func (s *sysctlText) addGroup(fs hostfs.FS, group string) error {
+	dir, err := fs.Dir("/proc/sys/" + group)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	entries, err := dir.Entries(0)
+	slices.SortFunc(entries, func(a, b hostfs.Entry) int { return strings.Compare(a.Name, b.Name) })
+	prefix := strings.ReplaceAll(group, "/", ".") + "."
+	perInterface := strings.HasSuffix(group, "/conf") || strings.HasSuffix(group, "/neigh")
+	for _, entry := range entries {
+		switch name := entry.Name; {
+		case slices.Contains(skippedSysctls, prefix+name), perInterface && name != "all" && name != "default":
+		case entry.IsDir:
+			_ = s.addGroup(fs, group+"/"+name)
 		// Keys that only root may read are secrets (tcp_fastopen_key), or act when read (stat_refresh).
-		case info.Mode()&0o004 != 0:
-			if value, err := fs.Read("/proc/sys/" + key); err == nil {
-				text = fmt.Appendf(text, "%s = %s\n", strings.ReplaceAll(key, "/", "."), strings.Join(strings.Fields(string(value)), " "))
-			}
+		case dir.IsPublic(name):
+			s.addKey(dir, name, prefix+name)
 		}
 	}
-	return text, err
+	return err
+}
+
+func (s *sysctlText) addKey(dir hostfs.Dir, name, key string) {
+	if value, err := dir.ReadShort(name, &s.buffer); err == nil {
+		s.text = append(append(s.text, key...), " = "...)
+		s.text = append(append(s.text, bytes.Join(bytes.Fields(value), []byte(" "))...), '\n')
+	}
 }

@@ -19,10 +19,18 @@ const (
 	slowestRetry    = 5 * time.Minute
 )
 
+// Request is a capture to make.
+type Request struct {
+	Trigger  bundle.Trigger
+	Reason   string
+	Duration time.Duration
+}
+
 // Daemon is the long-running agent.
 type Daemon struct {
 	Interval, Duration time.Duration
-	Capture            func(context.Context, bundle.Trigger, time.Duration) ([]byte, error)
+	Capture            func(context.Context, Request) ([]byte, error)
+	Spikes             <-chan string // the reason for each capture outside the schedule; may be nil
 	Upload             func(context.Context, []byte) (client.Receipt, error)
 	Say                func(format string, values ...any)
 }
@@ -54,10 +62,10 @@ func (d Daemon) Run(ctx context.Context) error {
 
 // captureOnSchedule never waits for the server: an outage is when captures matter most.
 func (d Daemon) captureOnSchedule(ctx context.Context, waiting chan []byte) {
-	trigger, duration := bundle.Startup, min(startupDuration, d.Duration)
+	request := Request{Trigger: bundle.Startup, Duration: min(startupDuration, d.Duration)}
 	for {
 		next := time.Now().Add(jittered(d.Interval))
-		captured, err := d.Capture(ctx, trigger, duration)
+		captured, err := d.Capture(ctx, request)
 		if ctx.Err() != nil {
 			return
 		}
@@ -66,10 +74,15 @@ func (d Daemon) captureOnSchedule(ctx context.Context, waiting chan []byte) {
 		} else {
 			d.enqueue(waiting, captured)
 		}
-		if !sleep(ctx, time.Until(next)) {
+		select {
+		case <-ctx.Done():
 			return
+		case <-time.After(time.Until(next)):
+			request = Request{Trigger: bundle.Schedule, Duration: d.Duration}
+		case reason := <-d.Spikes:
+			d.Say("Capturing a spike: %s", reason)
+			request = Request{Trigger: bundle.Spike, Reason: reason, Duration: d.Duration}
 		}
-		trigger, duration = bundle.Schedule, d.Duration
 	}
 }
 

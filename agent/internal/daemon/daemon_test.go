@@ -17,8 +17,8 @@ func TestRetriesAnOutageDropsABadBundleAndStopsWhenRevoked(t *testing.T) {
 	var sent []string
 	err := Daemon{
 		Interval: time.Millisecond, Duration: time.Minute, Say: func(string, ...any) {},
-		Capture: func(_ context.Context, trigger bundle.Trigger, duration time.Duration) ([]byte, error) {
-			return []byte(string(trigger) + " " + duration.String()), nil
+		Capture: func(_ context.Context, request Request) ([]byte, error) {
+			return []byte(string(request.Trigger) + " " + request.Duration.String()), nil
 		},
 		Upload: func(_ context.Context, captured []byte) (client.Receipt, error) {
 			sent = append(sent, string(captured))
@@ -35,14 +35,33 @@ func TestTheFirstCaptureIsShort(t *testing.T) {
 	defer stop()
 	var first string
 	err := Daemon{Interval: time.Hour, Duration: time.Minute,
-		Capture: func(_ context.Context, trigger bundle.Trigger, duration time.Duration) ([]byte, error) {
-			first = string(trigger) + " " + duration.String()
+		Capture: func(_ context.Context, request Request) ([]byte, error) {
+			first = string(request.Trigger) + " " + request.Duration.String()
 			stop()
 			return nil, nil
 		},
 	}.Run(ctx)
 	if err != nil || first != "startup 10s" {
 		t.Errorf("got %q, %v", first, err)
+	}
+}
+
+func TestASpikeDoesNotWaitForTheSchedule(t *testing.T) {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	spikes := make(chan string, 1)
+	spikes <- "oom-kill: 1"
+	var last Request
+	Daemon{Interval: time.Hour, Duration: time.Minute, Spikes: spikes, Say: func(string, ...any) {},
+		Capture: func(_ context.Context, request Request) ([]byte, error) {
+			if last = request; request.Trigger != bundle.Startup {
+				stop()
+			}
+			return nil, nil
+		},
+	}.captureOnSchedule(ctx, make(chan []byte, 2))
+	if last != (Request{bundle.Spike, "oom-kill: 1", time.Minute}) {
+		t.Errorf("got %+v", last)
 	}
 }
 

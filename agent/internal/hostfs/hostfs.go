@@ -8,8 +8,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,14 +18,22 @@ import (
 // ErrTooLarge means that a file is over its size cap.
 var ErrTooLarge = errors.New("larger than the size cap")
 
-const maxKernelFile = 1 << 20
+const maxKernelFile = 4 << 20 // /proc/interrupts of 256 CPUs
 
 // FS is the folder that stands for "/". Its methods are for paths that the
 // agent chooses. A path that another process chooses goes through a Tree.
 type FS string
 
 // Path is the name by which the agent reaches the host's file.
-func (f FS) Path(name string) string { return filepath.Join(string(f), name) }
+func (f FS) Path(name string) string {
+	if f.IsLive() {
+		return name
+	}
+	return string(f) + "/" + name
+}
+
+// IsLive reports whether the files are those of the kernel that also answers system calls.
+func (f FS) IsLive() bool { return f == "/" }
 
 // Open opens a file without handing it to Go's poller, which would cost
 // several system calls for each file of /proc.
@@ -36,14 +45,19 @@ func (f FS) Open(name string) (*os.File, error) {
 	return os.NewFile(uintptr(fd), name), nil
 }
 
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
 // Read returns the text of a kernel file.
 func (f FS) Read(name string) ([]byte, error) {
-	file, err := f.Open(name)
+	fd, err := openat(unix.AT_FDCWD, f.Path(name), unix.O_RDONLY)
 	if err != nil {
-		return nil, err
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
 	}
-	defer file.Close()
-	return ReadAll(file, name, maxKernelFile)
+	defer unix.Close(fd)
+	buffer := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
+	text, err := readWhole(fd, name, buffer)
+	return bytes.Clone(text), err
 }
 
 // Line returns a one-line file's text, or "" if it cannot be read.
@@ -54,14 +68,15 @@ func (f FS) Line(name string) string {
 
 // Names lists a folder in the kernel's order: up to limit entries, or all if limit is 0.
 func (f FS) Names(name string, limit int) ([]string, error) {
-	dir, err := f.Open(name)
+	dir, err := f.Dir(name)
 	if err != nil {
 		return nil, err
 	}
 	defer dir.Close()
-	names, err := dir.Readdirnames(limit)
-	if err == io.EOF {
-		err = nil
+	entries, err := dir.Entries(limit)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
 	}
 	return names, err
 }
@@ -81,14 +96,35 @@ func ReadAll(r io.Reader, name string, limit int64) ([]byte, error) {
 	return text, err
 }
 
-// Reread replaces the buffer's content with the current text of an open kernel file.
-func Reread(file *os.File, buffer *bytes.Buffer) error {
-	buffer.Reset()
-	size, err := buffer.ReadFrom(io.NewSectionReader(file, 0, maxKernelFile+1))
-	if size > maxKernelFile {
-		return &fs.PathError{Op: "read", Path: file.Name(), Err: ErrTooLarge}
+// Reread returns the current text of an open kernel file, in the buffer's memory.
+func Reread(file *os.File, buffer *[]byte) (text []byte, err error) {
+	raw, err := file.SyscallConn()
+	if err != nil {
+		return nil, err
 	}
-	return err
+	closed := raw.Control(func(fd uintptr) { text, err = readWhole(int(fd), file.Name(), buffer) })
+	return text, errors.Join(closed, err)
+}
+
+func readWhole(fd int, name string, buffer *[]byte) ([]byte, error) {
+	text := (*buffer)[:0]
+	for {
+		text = slices.Grow(text, 4<<10)
+		*buffer = text
+		size, err := unix.Pread(fd, text[len(text):cap(text)], int64(len(text)))
+		if err == nil && len(text)+size > maxKernelFile {
+			err = ErrTooLarge
+		}
+		switch {
+		case err == unix.EINTR:
+		case err != nil:
+			return nil, &fs.PathError{Op: "read", Path: name, Err: err}
+		case size == 0:
+			return text, nil
+		default:
+			text = text[:len(text)+size]
+		}
+	}
 }
 
 func openat(dir int, name string, flags int) (int, error) {

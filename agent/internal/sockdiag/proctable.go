@@ -13,7 +13,7 @@ import (
 	"tunediff/agent/internal/hostfs"
 )
 
-// ProcTable reads the tcp and tcp6 tables of a /proc/PID/net folder. That needs
+// ProcTable reads the socket tables of a /proc/PID/net folder. That needs
 // no privilege, but it is slower than Conn and does not show a listener's limit.
 type ProcTable struct {
 	FS     hostfs.FS
@@ -22,10 +22,14 @@ type ProcTable struct {
 
 // Each implements Source.
 func (t ProcTable) Each(states States, visit func(Socket)) error {
-	if err := t.read("/tcp", states, visit); err != nil {
+	name := "/tcp"
+	if states == UDPServers {
+		name = "/udp"
+	}
+	if err := t.read(name, states, visit); err != nil {
 		return err
 	}
-	if err := t.read("/tcp6", states, visit); !errors.Is(err, fs.ErrNotExist) {
+	if err := t.read(name+"6", states, visit); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -57,7 +61,11 @@ func parseRow(fields []string) (Socket, bool) {
 	state, stateErr := strconv.ParseUint(fields[3], 16, 8)
 	queue, queueErr := strconv.ParseUint(waiting, 16, 32)
 	inode, inodeErr := strconv.ParseUint(fields[9], 10, 64)
-	socket := Socket{State(state), parseEndpoint(fields[1]), parseEndpoint(fields[2]), int(queue), -1, inode}
+	socket := Socket{State: State(state), Local: parseEndpoint(fields[1]), Remote: parseEndpoint(fields[2]),
+		Queue: int(queue), Limit: -1, Inode: inode, Drops: -1}
+	if drops, err := strconv.Atoi(fields[len(fields)-1]); err == nil && socket.State == unconnected {
+		socket.Drops = drops
+	}
 	return socket, errors.Join(stateErr, queueErr, inodeErr) == nil && socket.Local.IsValid() && socket.Remote.IsValid()
 }
 

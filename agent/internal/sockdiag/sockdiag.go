@@ -1,21 +1,25 @@
-// Package sockdiag lists a network namespace's TCP sockets without holding them all in memory.
+// Package sockdiag lists a network namespace's sockets without holding them all in memory.
 package sockdiag
 
 import (
 	"encoding/binary"
 	"errors"
 	"net/netip"
-	"os"
-	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"tunediff/agent/internal/netlink"
 )
 
 // State is a TCP state, numbered as in the kernel.
 type State uint8
 
-// Listen is the state of a listener.
-const Listen State = 10
+// The states that the agent tells apart.
+const (
+	Established State = 1
+	unconnected State = 7
+	Listen      State = 10
+)
 
 var stateNames = [...]string{"UNKNOWN", "ESTAB", "SYN-SENT", "SYN-RECV", "FIN-WAIT-1", "FIN-WAIT-2",
 	"TIME-WAIT", "UNCONN", "CLOSE-WAIT", "LAST-ACK", "LISTEN", "CLOSING", "SYN-RECV"}
@@ -31,19 +35,23 @@ func (s State) String() string {
 // States is a set of states.
 type States uint32
 
-// The sets that can be asked for.
+// The sets that can be asked for. All but the last are of TCP.
 const (
 	Listeners   States = 1 << Listen
-	Connections States = 0xffe &^ Listeners &^ (1 << 7)
+	Connections States = 0xffe &^ Listeners &^ UDPServers
+	UDPServers  States = 1 << unconnected
 )
 
-// Socket is one TCP socket.
+// Socket is one socket. A number of -1 is unknown.
 type Socket struct {
 	State         State
 	Local, Remote netip.AddrPort
-	Queue         int // of a listener: connections that wait for accept()
-	Limit         int // of a listener: its backlog, or -1 if unknown
+	Queue         int // bytes to read; of a listener, connections that wait for accept()
+	Limit         int // of a listener, its backlog; of a UDP socket, its receive buffer
 	Inode         uint64
+	Drops         int
+
+	info, memory []byte // valid only during the visit
 }
 
 // Source visits the sockets that are in the given states.
@@ -52,82 +60,46 @@ type Source interface {
 }
 
 // Conn asks the kernel through sock_diag(7).
-type Conn struct {
-	lock sync.Mutex
-	file *os.File
-}
+type Conn struct{ *netlink.Conn }
 
-// The sizes of struct inet_diag_req_v2 and struct inet_diag_msg.
 const (
-	requestSize = 56
-	replySize   = 72
+	requestSize = 56 // struct inet_diag_req_v2
+	replySize   = 72 // struct inet_diag_msg
+
+	infoAttribute   = 2 // INET_DIAG_INFO
+	memoryAttribute = 7 // INET_DIAG_SKMEMINFO
 )
 
-var (
-	native  = binary.NativeEndian
-	buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
-)
+var native = binary.NativeEndian
 
 // Open connects to the calling thread's network namespace, and stays there.
-func Open() (*Conn, error) {
-	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
-	if err != nil {
-		return nil, os.NewSyscallError("sock_diag", err)
-	}
-	return &Conn{file: os.NewFile(uintptr(fd), "sock_diag")}, nil
+func Open() (Conn, error) {
+	conn, err := netlink.Open("sock_diag", unix.NETLINK_SOCK_DIAG)
+	return Conn{conn}, err
 }
-
-// Close releases the connection, and with it the namespace.
-func (c *Conn) Close() error { return c.file.Close() }
 
 // Each implements Source.
-func (c *Conn) Each(states States, visit func(Socket)) error {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	if err := c.dump(unix.AF_INET, states, visit); err != nil {
-		return err
+func (c Conn) Each(states States, visit func(Socket)) error {
+	request := make([]byte, requestSize)
+	request[1], request[2] = unix.IPPROTO_TCP, 1<<(memoryAttribute-1)
+	if states == UDPServers {
+		request[1] = unix.IPPROTO_UDP
+	} else if states == Connections {
+		request[2] |= 1 << (infoAttribute - 1)
 	}
-	if err := c.dump(unix.AF_INET6, states, visit); !errors.Is(err, unix.ENOENT) { // ENOENT: no IPv6
-		return err
-	}
-	return nil
-}
-
-func (c *Conn) dump(family byte, states States, visit func(Socket)) error {
-	var request [unix.NLMSG_HDRLEN + requestSize]byte
-	native.PutUint32(request[0:], uint32(len(request)))
-	native.PutUint16(request[4:], unix.SOCK_DIAG_BY_FAMILY)
-	native.PutUint16(request[6:], unix.NLM_F_REQUEST|unix.NLM_F_DUMP)
-	request[16], request[17] = family, unix.IPPROTO_TCP
-	native.PutUint32(request[20:], uint32(states))
-	if _, err := c.file.Write(request[:]); err != nil {
-		return err
-	}
-	buffer := buffers.Get().(*[32 << 10]byte)
-	defer buffers.Put(buffer)
-	for {
-		size, err := c.file.Read(buffer[:])
-		if err != nil {
+	native.PutUint32(request[4:], uint32(states))
+	for _, family := range []byte{unix.AF_INET, unix.AF_INET6} {
+		request[0] = family
+		err := c.Dump(unix.SOCK_DIAG_BY_FAMILY, request, func(reply []byte) {
+			if len(reply) >= replySize {
+				visit(decode(reply))
+			}
+		})
+		if isNoIPv6 := family == unix.AF_INET6 && errors.Is(err, unix.ENOENT); err != nil && !isNoIPv6 {
 			return err
 		}
-		for rest := buffer[:size]; len(rest) >= unix.NLMSG_HDRLEN; {
-			length, kind := int(native.Uint32(rest)), native.Uint16(rest[4:])
-			if length < unix.NLMSG_HDRLEN || length > len(rest) {
-				return errors.New("sock_diag: malformed reply")
-			}
-			body := rest[unix.NLMSG_HDRLEN:length]
-			if kind == unix.NLMSG_DONE || kind == unix.NLMSG_ERROR {
-				if len(body) >= 4 && int32(native.Uint32(body)) < 0 {
-					return os.NewSyscallError("sock_diag", unix.Errno(-int32(native.Uint32(body))))
-				}
-				return nil
-			}
-			if len(body) >= replySize {
-				visit(decode(body))
-			}
-			rest = rest[min((length+3)&^3, len(rest)):]
-		}
 	}
+	return nil
 }
 
 func decode(reply []byte) Socket {
@@ -138,7 +110,7 @@ func decode(reply []byte) Socket {
 		ip, _ := netip.AddrFromSlice(address)
 		return netip.AddrPortFrom(ip.Unmap(), binary.BigEndian.Uint16(port))
 	}
-	return Socket{
+	s := Socket{
 		State:  State(reply[1]),
 		Local:  endpoint(reply[4:6], reply[8:24]),
 		Remote: endpoint(reply[6:8], reply[24:40]),
@@ -146,4 +118,17 @@ func decode(reply []byte) Socket {
 		Limit:  int(native.Uint32(reply[60:])),
 		Inode:  uint64(native.Uint32(reply[68:])),
 	}
+	for kind, value := range netlink.Attributes(reply, replySize) {
+		switch kind {
+		case infoAttribute:
+			s.info = value
+		case memoryAttribute:
+			s.memory = value
+		}
+	}
+	s.Drops = netlink.Uint32(s.memory, 4*unix.SK_MEMINFO_DROPS)
+	if s.State == unconnected {
+		s.Limit = netlink.Uint32(s.memory, 4*unix.SK_MEMINFO_RCVBUF)
+	}
+	return s
 }

@@ -1,0 +1,96 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"tunediff/agent/internal/netlink"
+	"tunediff/agent/internal/nic"
+)
+
+// namespaceDetails records each namespace's addresses, qdiscs, packet sockets and firewall size.
+func namespaceDetails(host survey) collector {
+	routes := map[*namespace]nic.Route{}
+	return collector{
+		name: "namespace-details",
+		start: func(r *recorder) {
+			modules := "\n" + host.fs.Line("/proc/modules")
+			_, err := host.fs.Stat("/proc/modules")
+			// Asking for nftables would load it. A kernel without modules has nothing to load.
+			mayAskNftables := strings.Contains(modules, "\nnf_tables ") || errors.Is(err, fs.ErrNotExist)
+			for _, n := range host.namespaces {
+				for _, name := range []string{"packet", "ip_tables_names", "ip6_tables_names"} {
+					if text, err := host.fs.Read(n.folder + "/" + name); err == nil {
+						r.frame(n.member("proc/net/"+name), text)
+					}
+				}
+				if !host.fs.IsLive() {
+					continue
+				}
+				r.failed(n.explain(n.enter(func() error {
+					if mayAskNftables && n.host {
+						countNftables(r, n)
+					}
+					route, err := nic.OpenRoute()
+					if err != nil {
+						return err
+					}
+					r.keep(route)
+					routes[n] = route
+					table, err := route.Addresses()
+					if err == nil {
+						r.frame(n.member("addresses"), table)
+					}
+					return err
+				})))
+			}
+		},
+		sample: func(r *recorder, now tick) {
+			if !now.isEdge() {
+				return
+			}
+			for n, route := range routes {
+				if table, err := route.Qdiscs(); !r.failed(n.explain(err)) {
+					r.frame(n.member("qdiscs"), table)
+				}
+			}
+		},
+	}
+}
+
+func countNftables(r *recorder, n *namespace) {
+	conn, err := netlink.Open("nftables", unix.NETLINK_NETFILTER)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	const header = 4 // struct nfgenmsg
+	var text []byte
+	nat := 0
+	for _, kind := range []struct {
+		name    string
+		request uint16
+	}{{"tables", unix.NFT_MSG_GETTABLE}, {"chains", unix.NFT_MSG_GETCHAIN}, {"rules", unix.NFT_MSG_GETRULE}} {
+		count := 0
+		err := conn.Dump(unix.NFNL_SUBSYS_NFTABLES<<8|kind.request, make([]byte, header), func(body []byte) {
+			count++
+			for attribute, value := range netlink.Attributes(body, header) {
+				if kind.request == unix.NFT_MSG_GETCHAIN && attribute == unix.NFTA_CHAIN_TYPE && unix.ByteSliceToString(value) == "nat" {
+					nat = 1
+				}
+			}
+		})
+		if err != nil {
+			if errors.Is(err, fs.ErrPermission) {
+				r.failed(err)
+			}
+			return
+		}
+		text = fmt.Appendf(text, "nftables.%s = %d\n", kind.name, count)
+	}
+	r.frame(n.member("netfilter"), fmt.Appendf(text, "nftables.nat = %d\n", nat))
+}
