@@ -24,6 +24,10 @@ def analyze(
         typer.Option(case_sensitive=False, help="Exit with 1 on a finding this urgent, or more."),
     ] = None,
     read_as: ReadAs = None,
+    verbose: Annotated[
+        bool,
+        typer.Option("--verbose", "-v", help="Show every resource, and why each rule was skipped."),
+    ] = False,
 ) -> None:
     """Name the limits that hold a host back, with the diffs that lift them."""
     try:
@@ -37,6 +41,6 @@ def analyze(
     else:
         console = Console(highlight=False, markup=False, emoji=False)
         console.width = min(console.width, _WIDEST)
-        render(console, report)
+        render(console, report, verbose)
     if fail_on and any(finding.priority <= fail_on for finding in report.findings):
         raise typer.Exit(1)

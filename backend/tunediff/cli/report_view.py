@@ -1,20 +1,22 @@
 """A report, laid out for a terminal. Every string passes through `inert` and is never markup."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
-from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
+from tunediff.cli import inputs_view, limits_view
+from tunediff.cli._terminal import Terminal, inert
 from tunediff.engine.model.base import Priority
 from tunediff.engine.model.findings import Evidence, Finding, Series
 from tunediff.engine.model.plan import FileChange
 from tunediff.engine.model.report import CheckStatus, Report
 from tunediff.engine.rules.wording import size
+
+__all__ = ["inert", "render"]
 
 _BADGES = {
     Priority.P0: "bold white on red",
@@ -27,43 +29,25 @@ _SPARKLINE_WIDTH = 30
 _INDENT = 5
 
 
-def inert(text: str) -> str:
-    """`text` with control, direction and line-breaking characters spelled out."""
-    return "".join(
-        char.encode("unicode_escape").decode()
-        if char != "\t" and unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
-        else char
-        for char in text
-    )
-
-
-def render(console: Console, report: Report) -> None:
+def render(console: Console, report: Report, verbose: bool = False) -> None:
     view = _View(console, report)
     view.heading()
     for finding in report.findings:
         view.finding(finding)
+    limits_view.request_paths(view, report.request_paths)
+    limits_view.resources(view, report.resources, verbose)
     view.changes()
     view.steps()
-    view.unchecked()
+    inputs_view.inputs(view, report.inputs)
+    # Pasted text leaves most rules without input, and the next commands say what matters.
+    view.unchecked(with_reasons=verbose or not report.inputs)
+    inputs_view.next_commands(view, report.next_commands)
 
 
-class _View:
+class _View(Terminal):
     def __init__(self, console: Console, report: Report) -> None:
-        self.console, self.report = console, report
-        self.draws = console.encoding.startswith("utf")
-
-    def text(self, text: str, style: str = "") -> Text:
-        encoding = self.console.encoding
-        safe = inert(text).encode(encoding, "replace").decode(encoding)
-        return Text(safe, style=style, overflow="fold")
-
-    def section(self, title: str) -> None:
-        self.console.print()
-        self.console.print(Rule(self.text(title, "bold"), align="left", style="dim"))
-
-    def verbatim(self, line: str, style: str = "") -> None:
-        """Left for the terminal to wrap, so that it can be copied whole."""
-        self.console.print(self.text(line, style), soft_wrap=True)
+        super().__init__(console)
+        self.report = report
 
     def heading(self) -> None:
         capture, findings = self.report.capture, self.report.findings
@@ -102,8 +86,10 @@ class _View:
         fix = finding.fix
         rows = _grid()
         rows.add_row("Impact", self.text(finding.priority_reason))
-        if finding.caused_by:
-            rows.add_row("Cause", self.text(finding.caused_by))
+        if causes := self.causes(finding):
+            rows.add_row("Cause", Group(*causes))
+        if symptoms := [f.title for f in self.report.findings if f.caused_by == finding.key]:
+            rows.add_row("Explains", Group(*map(self.text, symptoms)))
         rows.add_row("Evidence", Group(*(line for e in finding.evidence for line in self.proof(e))))
         arithmetic = (self.text(intent.reason, "dim") for intent in fix.intents)
         summary = f"Optional trade-off. {fix.summary}" if fix.opt_in else fix.summary
@@ -116,6 +102,15 @@ class _View:
         label = Text(f"{' ' * _INDENT}{'Check':<10}", "bold")
         command = self.text(finding.check_command, "cyan")
         self.console.print(Text.assemble(label, command), soft_wrap=True)
+
+    def causes(self, finding: Finding) -> list[Text]:
+        """From its own cause down to the first one."""
+        by_key = {other.key: other for other in self.report.findings}
+        chain: list[Text] = []
+        while cause := by_key.pop(finding.caused_by or "", None):
+            chain.append(self.text(f"because {cause.title}" if chain else cause.title))
+            finding = cause
+        return chain
 
     def proof(self, evidence: Evidence) -> Iterator[RenderableType]:
         yield Text.assemble(self.text(f"{evidence.label}: "), self.text(evidence.value, "bold"))
@@ -168,10 +163,14 @@ class _View:
             for command in _lines(step.command):
                 self.verbatim(f"{'':<12}{command}", "cyan")
 
-    def unchecked(self) -> None:
-        by_reason = defaultdict(list)
+    def unchecked(self, with_reasons: bool) -> None:
+        by_reason: dict[str, list[str]] = defaultdict(list)
         for check in self.report.checks:
-            if check.reason:
+            if check.status is CheckStatus.SKIPPED and not with_reasons:
+                by_reason["Their input is missing. --verbose says what each needs."].append(
+                    check.rule
+                )
+            elif check.reason:
                 failed = "The rule failed: " if check.status is CheckStatus.ERRORED else ""
                 by_reason[failed + check.reason].append(check.rule)
         for collector in self.report.capture.collectors:

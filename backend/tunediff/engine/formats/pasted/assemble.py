@@ -1,10 +1,12 @@
 """Turns what the readers found into the observations that the rules read."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from tunediff.engine.formats import cgroupfs
 from tunediff.engine.formats.config.file import ConfigFile
 from tunediff.engine.formats.observed import (
     Cgroup,
@@ -22,6 +24,9 @@ from tunediff.engine.formats.observed import (
 from tunediff.engine.formats.pasted.incident import Incident
 from tunediff.engine.formats.pasted.programs import NAMESPACE, programs
 from tunediff.engine.formats.pasted.seen import Census, Seen
+from tunediff.engine.formats.pasted.series import Series
+
+_USUAL_PERIOD = 100_000
 
 
 def assemble(
@@ -47,7 +52,7 @@ def assemble(
         files=tuple(files),
         cpu_ids=tuple(cpu_ids),
         settings=seen.settings,
-        cgroups={path: Cgroup(path, metrics=s.metrics()) for path, s in seen.cgroups.items()},
+        cgroups={path: _cgroup(path, series) for path, series in seen.cgroups.items()},
         disks=tuple(
             Disk(name, series.metrics(), _under(seen, f"/sys/block/{name}/queue/"))
             for name, series in sorted(seen.disks.items())
@@ -84,6 +89,22 @@ def _namespace(seen: Seen) -> Namespace:
             for name in sorted({*seen.interfaces, *seen.drivers})
         )
         or None,
+    )
+
+
+def _cgroup(path: str, series: Series) -> Cgroup:
+    found = series.best()
+    # Version 1 keeps the quota and its period in two files.
+    if quota := found.get("cfs.quota"):
+        period = found["cfs.period"].points[-1][1] if "cfs.period" in found else 0
+        cores = quota.points[-1][1] / (period if 0 < period < math.inf else _USUAL_PERIOD)
+        found["cpu.quota"] = replace(quota, points=((0, cores),))
+    return Cgroup(
+        path,
+        version=1 if quota else 2,
+        unit=cgroupfs.unit_of(path),
+        container=cgroupfs.container_of(path),
+        metrics=Metrics.of(found.items()),
     )
 
 

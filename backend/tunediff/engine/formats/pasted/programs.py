@@ -9,7 +9,7 @@ from tunediff.engine.formats.config.file import ConfigFile
 from tunediff.engine.formats.observed import Process, Service
 from tunediff.engine.formats.pasted.incident import Incident
 from tunediff.engine.formats.pasted.meters import service_metrics
-from tunediff.engine.formats.pasted.seen import Seen, SeenProcess
+from tunediff.engine.formats.pasted.seen import Seen, SeenProcess, SeenService
 
 NAMESPACE = "host"
 _PROGRAMS = {"nginx": "nginx", "spring-boot": "java", "mysql": "mysqld", "redis": "redis-server"}
@@ -71,15 +71,37 @@ def _identify(seen: Seen, units: Mapping[str, str]) -> None:
             del seen.processes[key]
     if any(process.name == "nginx" for process in seen.processes.values()):
         seen.services["nginx"]
+    for process in seen.processes.values():
+        if _has_the_shells_limit(seen, process):
+            process.limits = seen.shell_limits | process.limits
+            process.block.note(
+                f"{process.name or 'It'} was taken to have the limit that `ulimit` shows."
+            )
+
+
+def _has_the_shells_limit(seen: Seen, process: SeenProcess) -> bool:
+    """A service rarely has, so its own count of descriptors, or its log, must bear that out."""
+    limit = seen.shell_limits.get("open files")
+    if limit is None or "open files" in process.limits:
+        return False
+    service = seen.services.get(_KINDS.get(process.name or "", ""))
+    failed = (
+        service is not None
+        and process.pid == (service.failing_pid or service.pid)
+        and _ran_out(service)
+    )
+    if counted := process.metrics.best().get("fds.open"):
+        return (0.8 if failed else 0.99) * limit.soft <= counted.points[-1][1] <= limit.soft
+    return failed
+
+
+def _ran_out(service: SeenService) -> bool:
+    return any("Too many open files" in entry.line.text for entry in service.log or ())
 
 
 def _only_candidate(seen: Seen, units: Mapping[str, str]) -> str | None:
     """The one program that limits or counts without a PID can be about."""
-    short = {
-        _PROGRAMS[kind]
-        for kind, service in seen.services.items()
-        if any("Too many open files" in entry.line.text for entry in service.log or ())
-    }
+    short = {_PROGRAMS[kind] for kind, service in seen.services.items() if _ran_out(service)}
     named = {_PROGRAMS[kind] for kind in seen.services}
     started = {unit.removesuffix(".service") for unit in units.values()}
     candidates = short or named or started
