@@ -9,7 +9,7 @@ def check(host, rule):
 
 
 def test_a_queue_for_full_cpus_is_p1_and_names_the_consumer():
-    host = BundleBuilder().cpu(0.98, running=9).spring(ticks=1800)
+    host = BundleBuilder().cpu(0.98, running=9).spring(ticks=180)
     _, (finding,) = check(host, "cpu-saturated")
     assert (finding.priority, finding.confirmed, finding.fix.intents) == ("P1", True, ())
     assert "shop (1.8 cores)" in finding.fix.summary

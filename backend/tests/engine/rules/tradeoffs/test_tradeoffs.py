@@ -15,7 +15,7 @@ KERNEL_BOUND = [r for r in TRADEOFFS if r not in ("tradeoff-busy-poll", "tradeof
 def packet_bound(packets=400_000, size=120, rtt_us=200, rules=900, **cpu):
     """A containerised nginx that spends its time in the kernel, with everything switched on."""
     host = BundleBuilder().cpu(**{"busy": 0.95, "system": 0.5, "softirq": 0.3, **cpu})
-    host.nginx(ticks=1700, container="3f2a9c1b7d4e").process(60, "dhclient", ticks=0)
+    host.nginx(ticks=170, container="3f2a9c1b7d4e", master={"container": "3f2a9c1b7d4e"}).process(60, "dhclient", ticks=0)
     for pid in (MASTER, WORKER):
         host.frames(f"process/{pid}/status", ["Seccomp:\t2\nCpus_allowed_list:\t0-1"])
     states = {"meltdown": "Mitigation: PTI", "spectre_v2": "Mitigation: Enhanced IBRS"}
@@ -161,8 +161,8 @@ def application(busy, ticks, threads=1, listens=True):
 @pytest.mark.parametrize(
     ("host", "title"),
     [
-        (application(0.97, 3800, threads=8), "api fills the CPUs with its own code"),
-        (application(0.5, 1990, threads=2), "api is flat out on 2 cores of 4"),
+        (application(0.97, 380, threads=8), "api fills the CPUs with its own code"),
+        (application(0.5, 199, threads=2), "api is flat out on 2 cores of 4"),
     ],
 )
 def test_an_application_that_is_its_own_limit_gets_advice(host, title):
@@ -173,9 +173,9 @@ def test_an_application_that_is_its_own_limit_gets_advice(host, title):
 @pytest.mark.parametrize(
     "host",
     [
-        application(0.5, 1990, threads=40),
-        application(0.2, 700),
-        application(0.25, 990, listens=False),
+        application(0.5, 199, threads=40),
+        application(0.2, 70),
+        application(0.25, 99, listens=False),
     ],
     ids=["two cores by chance", "time to spare", "a batch job"],
 )
