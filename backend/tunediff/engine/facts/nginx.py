@@ -5,13 +5,19 @@ from functools import cached_property
 from typing import Self
 
 from tunediff.engine.facts.config.nginx import NginxConfig
+from tunediff.engine.facts.config.nginx_protocols import ProtocolPass, protocol_passes
+from tunediff.engine.facts.config.nginx_proxy import ProxyPass, proxy_passes
 from tunediff.engine.facts.config.setting import Setting
 from tunediff.engine.facts.descriptors import processes_of
 from tunediff.engine.facts.host import Fact, Host, Missing
 from tunediff.engine.facts.listeners import Endpoint, endpoints
 from tunediff.engine.facts.measures import Level, level
+from tunediff.engine.facts.upstream_errors import Failure, UpstreamErrors, upstream_errors
+from tunediff.engine.facts.upstreams import names_server
 from tunediff.engine.formats.config.file import ConfigError
-from tunediff.engine.formats.observed import Namespace, Observations, Process, Service
+from tunediff.engine.formats.observed import LogLine, Namespace, Observations, Process, Service
+
+Pass = ProxyPass | ProtocolPass
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +50,15 @@ class Nginx:
         return tuple(endpoint for endpoint in found if endpoint.service is self.service)
 
     @cached_property
+    def endpoint(self) -> Endpoint | None:
+        """The listener with the most clients."""
+        return max(self.endpoints, key=lambda e: e.connections() or 0, default=None)
+
+    @property
+    def port(self) -> int | None:
+        return self.endpoint.port if self.endpoint else None
+
+    @cached_property
     def config(self) -> NginxConfig | Missing:
         how = "Collect as root, and check it with `nginx -t`."
         if not self.service.config:
@@ -68,6 +83,25 @@ class Nginx:
         if isinstance(self.config, Missing):
             return True
         return any(node.name.endswith("_pass") for node in self.config.main.walk())
+
+    @cached_property
+    def upstreams(self) -> dict[str, list[Pass]]:
+        """Its `proxy_pass` directives and their like, by the upstream that they name."""
+        found: dict[str, list[Pass]] = {}
+        if not isinstance(self.config, Missing):
+            passes: list[Pass] = [*proxy_passes(self.config), *protocol_passes(self.config)]
+            for proxy in passes:
+                found.setdefault(proxy.upstream, []).append(proxy)
+        return found
+
+    @cached_property
+    def errors(self) -> list[UpstreamErrors]:
+        return upstream_errors(self.service.log or ())
+
+    def failures(self, proxy: Pass, kind: Failure) -> list[LogLine]:
+        """What it logged about this upstream's servers."""
+        ours = (e for e in self.errors if e.address and names_server(proxy.servers, e.address))
+        return [line for errors in ours for line in errors.of(kind)]
 
     def busiest(self, metric: str) -> Level | None:
         """A level of the worker in which it peaked highest."""

@@ -34,6 +34,15 @@ def upstream_sockets(
     return UpstreamSockets(tuple(ours), _total(ours) / everything if everything else 0)
 
 
+def names_server(servers: Sequence[tuple[str, int]], address: tuple[str, int]) -> bool:
+    """A name cannot be resolved here, so its port has to stand for it."""
+    seen, seen_port = address
+    return any(
+        port == seen_port and (not _is_ip(host) or plain_address(host) == plain_address(seen))
+        for host, port in servers
+    )
+
+
 def _leads_to(group: SocketCount, host: str, port: int) -> bool:
     if group.port != port:
         return False

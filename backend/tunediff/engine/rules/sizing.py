@@ -34,3 +34,12 @@ def with_headroom(demand: float, described: str, factor: int = 2) -> Sized:
     value = 1 << (needed - 1).bit_length()
     rounding = f", rounded up to {count(value)}" if value != needed else ""
     return Sized(value, f"{described} × {factor} for headroom = {count(needed)}{rounding}")
+
+
+def rounded_up(needed: float, described: str) -> Sized:
+    """To a round number, for a limit whose every unit has a cost."""
+    needed = math.ceil(needed)
+    step = 5 if needed <= 50 else 10 if needed <= 200 else 50
+    value = math.ceil(needed / step) * step
+    rounding = f", rounded up to {count(value)}" if value != needed else ""
+    return Sized(value, f"{described} = {count(needed)}{rounding}")

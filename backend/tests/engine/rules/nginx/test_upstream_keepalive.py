@@ -1,10 +1,10 @@
 import pytest
 
 from tests.engine.builders import BundleBuilder, nginx_conf, outcome
+from tests.engine.rules.apps import POOLED, AppHost, upstream_log
 
 RULE = "nginx-upstream-keepalive"
 PLAIN = "proxy_pass http://app;"
-POOLED = f'{PLAIN} proxy_http_version 1.1; proxy_set_header Connection "";'
 
 
 def proxy(location=PLAIN, pool="", server="10.0.0.5:9000", connects=800, version="1.22.1", **conf):
@@ -50,16 +50,51 @@ def test_an_upstream_with_a_host_name_is_matched_by_its_port():
 @pytest.mark.parametrize(
     "settings",
     [
-        {"location": POOLED, "pool": "keepalive 32;"},
-        {"version": "1.29.7"},
         {"location": f"{PLAIN} proxy_set_header Upgrade $http_upgrade;"},
         {"connects": 40},
         {"server": "10.0.0.6:9000"},
     ],
-    ids=["pooled", "pools by default", "websocket", "light traffic", "unused upstream"],
+    ids=["websocket", "light traffic", "unused upstream"],
 )
 def test_near_misses_pass(settings):
     assert status(busy(**settings)) == "passed"
+
+
+@pytest.mark.parametrize(
+    "settings", [{"location": POOLED, "pool": "keepalive 256;"}, {"version": "1.29.7"}], ids=str
+)
+def test_a_pool_in_the_files_passes_only_when_connections_are_reused(settings):
+    def with_segments(rate):
+        template = "TcpExt: TCPOrigDataSent\nTcpExt: {}"
+        return busy(**settings).counters("netns/4026531840/proc/net/netstat", template, rate)
+
+    assert status(with_segments(160_000)) == "passed"
+    assert status(with_segments(1600)) == "fired"
+
+
+def test_a_pool_that_was_never_loaded_needs_only_a_reload():
+    report = busy(location=POOLED, pool="keepalive 256;").analyze()
+    assert (report.findings[0].fix.summary[:12], report.changes) == ("Reload nginx", ())
+
+
+def test_long_lived_connections_clear_a_pool_of_old_time_waits():
+    host = AppHost().network(accepts=800, connects=800).proxy(["10.0.0.5:9000"])
+    assert status(host.talking("out", 9000, 20, address="10.0.0.5", segments=900)) == "passed"
+
+
+def test_connects_that_find_no_port_fire_without_a_rate():
+    message = "connect() to 10.0.0.5:9000 failed (99: Cannot assign requested address)"
+    host = proxy().without("snmp")
+    host.frames("service/nginx/error-log", upstream_log(message, "10.0.0.5:9000"))
+    _, (finding,) = outcome(host.analyze(), RULE)
+    assert finding.priority == "P0"
+
+
+def test_grpc_is_pooled_and_fastcgi_only_as_an_option():
+    assert "keepalive 256;" in busy(location="grpc_pass app;").analyze().changes[0].diff
+    report = busy(location="fastcgi_pass app;").analyze()
+    assert (outcome(report, RULE)[0].status, report.changes) == ("fired", ())
+    assert status(busy(location="uwsgi_pass app;")) == "passed"
 
 
 def test_another_programs_connections_are_not_put_down_to_nginx():

@@ -39,7 +39,11 @@ class Limits(Thresholds):
     near: float = Field(0.8, description="Share of the limit that is a risk.")
 
 
-@rule("nginx-worker-connections", reference="nginx: ngx_core_module, worker_connections")
+@rule(
+    "nginx-worker-connections",
+    reference="nginx: ngx_core_module, worker_connections",
+    seen_live=True,
+)
 def check(servers: NginxServers, workloads: Workloads, limits: Limits) -> Iterator[Outcome]:
     for nginx in servers.all:
         try:
@@ -88,7 +92,8 @@ def _check(nginx: Nginx, workloads: Workloads, limits: Limits) -> Iterator[Findi
         fix=raise_capacity(nginx, min(in_use, limit), exhausted=exhausted),
         check_command="for p in $(pgrep -f '^nginx: worker'); "
         "do ls -l /proc/$p/fd | grep -c socket:; done",
-        seen_under=workloads.under(OPEN_CONNECTIONS),
+        seen_under=workloads.under(OPEN_CONNECTIONS, nginx.service),
+        port=nginx.port,
     )
 
 

@@ -1,0 +1,25 @@
+from tests.engine.builders import MASTER, WORKER, BundleBuilder
+from tunediff.engine.facts.host import Host
+from tunediff.engine.facts.workloads import OPEN_CONNECTIONS, TRAFFIC, Workloads
+
+
+def under(name, *, ticks, clients, accepts=9000):
+    host = BundleBuilder().network(accepts=accepts, established=5000)
+    host.counters("netns/4026531840/proc/net/netstat", "TcpExt: TCPOrigDataSent\nTcpExt: {}", 9000)
+    host.nginx(ticks=ticks, master={"ticks": 0}).listener(8080, 511, pids=[MASTER, WORKER])
+    observed = host.sockets("in", "ESTAB", "0.0.0.0", 8080, clients).observe()
+    return Host(observed).need(Workloads).under(name, observed.service("nginx"))
+
+
+def test_another_programs_traffic_does_not_count():
+    busy, idle = ({"ticks": 50, "clients": 900}, {"ticks": 1, "clients": 2})
+    assert (under(TRAFFIC, **busy).value, under(TRAFFIC, **idle).value) == (9000, 1000)
+    assert (under(OPEN_CONNECTIONS, **busy).value, under(OPEN_CONNECTIONS, **idle).value) == (
+        900,
+        2,
+    )
+
+
+def test_reusing_connections_leaves_traffic_level():
+    reused = under(TRAFFIC, ticks=20, clients=900, accepts=10)
+    assert (reused.value, reused.label, reused.unit) == (9000, "traffic of nginx", "segments/s")

@@ -1,0 +1,151 @@
+"""An application's Hikari pool, from Actuator or else from its sockets and its log."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tunediff.engine.facts.config.setting import Setting
+from tunediff.engine.facts.conversations import Address, Conversations, added, towards, typical
+from tunediff.engine.facts.databases import PRODUCTS, REFUSALS, USUAL_PORTS, Database, Product
+from tunediff.engine.facts.measures import Activity, Level
+from tunediff.engine.facts.spring import SpringApp
+from tunediff.engine.formats.observed import LogLine, SocketCount
+
+POOL_SIZE = "spring.datasource.hikari.maximum-pool-size"
+TIMED_OUT = "Connection is not available, request timed out"
+_URL = re.compile(
+    r"jdbc:(mysql|mariadb|postgresql):(?:\w+:)?//(?:[^@/]*@)?\[?([\w.-]+|[0-9a-f:]+(?=\]))\]?"
+    r"(?::([0-9]{1,5}))?"
+)
+_TOTAL = re.compile(r"\(total=([0-9]{1,6}),")
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    app: SpringApp
+    databases: Sequence[Database]
+    """The SQL servers that were seen, which may or may not include this pool's."""
+
+    @classmethod
+    def of(cls, app: SpringApp, databases: Sequence[Database]) -> "Pool | None":
+        """None when nothing shows that the application has one."""
+        pool = cls(app, databases)
+        if pool.is_metered or pool.logged_timeouts:
+            return pool
+        has_hikari = app.has_library("hikaricp")
+        return pool if has_hikari or (has_hikari is None and pool._url) else None
+
+    @property
+    def is_metered(self) -> bool:
+        return self.pending is not None
+
+    @property
+    def setting(self) -> Setting | None:
+        default = Setting.default("10") if self.app.has_config else None
+        return self.app.setting(POOL_SIZE) or default
+
+    @cached_property
+    def size(self) -> int | None:
+        if told := self.app.gauge("hikaricp.connections.max"):
+            return int(told.last) or None
+        if self.setting is None:
+            totals = (_TOTAL.search(line.source.text) for line in self.logged_timeouts)
+            return max((int(total[1]) for total in totals if total), default=0) or None
+        return self.setting.number if (self.setting.number or 0) > 0 else None
+
+    @cached_property
+    def open(self) -> Level | None:
+        own = added((group.counts, group.source) for group in self._own_sockets)
+        return self.app.gauge("hikaricp.connections") or own or self._sockets.open
+
+    @cached_property
+    def active(self) -> Level | None:
+        """Connections in use. A socket shows only those that wait for the database."""
+        return self.app.gauge("hikaricp.connections.active") or self._sockets.awaiting
+
+    @property
+    def pending(self) -> Level | None:
+        return self.app.gauge("hikaricp.connections.pending")
+
+    @property
+    def timeouts(self) -> Activity | None:
+        return self.app.counter("hikaricp.connections.timeout")
+
+    @cached_property
+    def logged_timeouts(self) -> list[LogLine]:
+        return self.app.logged(TIMED_OUT)
+
+    @cached_property
+    def logged_refusals(self) -> list[LogLine]:
+        return self.app.logged(*REFUSALS["mysql"], *REFUSALS["postgresql"])
+
+    @property
+    def held_seconds(self) -> float | None:
+        return self.app.mean_seconds("hikaricp.connections.usage")
+
+    @property
+    def all_in_use(self) -> bool:
+        """By its sockets, which miss the moments between one statement and the next."""
+        if self.active is None or self.open is None or typical(self.open) == 0:
+            return False
+        reached = self.size is not None and self.open.peak >= self.size
+        blocked = self.database is not None and self.database.is_full
+        return (reached or blocked) and typical(self.active) >= 0.8 * typical(self.open)
+
+    @property
+    def cannot_fill(self) -> bool:
+        """Fewer connections than it may have, which matters once callers wait."""
+        return bool(self.open and self.size and self.open.peak < 0.9 * self.size)
+
+    @cached_property
+    def servers(self) -> tuple[Address, ...]:
+        """Where its connections lead, or else what its URL names."""
+        if self._own_sockets:
+            return tuple(dict.fromkeys((group.address, group.port) for group in self._own_sockets))
+        return (self._url[1],) if self._url else ()
+
+    @cached_property
+    def database(self) -> Database | None:
+        origin = self.app.namespace
+        found = (db for db in self.databases for to in self.servers if db.serves(origin, to))
+        # Pasted status has no address, so the only database shown is taken to be the one in use.
+        lone = self.app.observed.pasted and len(self.databases) == 1
+        return next(found, self.databases[0] if lone else None)
+
+    @property
+    def product(self) -> Product | None:
+        if self.database:
+            return self.database.product
+        if self._url:
+            return self._url[0]
+        ports = {port for _, port in self.servers}
+        return next((product for product, port in USUAL_PORTS.items() if port in ports), None)
+
+    @cached_property
+    def _url(self) -> tuple[Product, Address] | None:
+        text = self.app.text("spring.datasource.hikari.jdbc-url")
+        found = _URL.match(text or self.app.text("spring.datasource.url"))
+        if found is None:
+            return None
+        product = PRODUCTS[found[1]]
+        return product, (found[2], int(found[3] or USUAL_PORTS[product]))
+
+    @cached_property
+    def _own_sockets(self) -> list[SocketCount]:
+        process, namespace = self.app.process, self.app.namespace
+        census = process.sockets if process else None
+        if census is None:
+            census = namespace.sockets if namespace else None
+        usual = {USUAL_PORTS["mysql"], USUAL_PORTS["postgresql"], *(d.port for d in self.databases)}
+        ports = {self._url[1][1]} if self._url else usual
+        return [g for g in census or () if g.outbound and g.state == "ESTAB" and g.port in ports]
+
+    @cached_property
+    def _sockets(self) -> Conversations:
+        """Only when they are all this pool's, since the census does not say who waits."""
+        if self.app.namespace is None or not self._own_sockets:
+            return Conversations()
+        found = towards(self.app.namespace, self.servers)
+        own = sum(max(count for _, count in group.counts) for group in self._own_sockets)
+        return found if found.open and found.open.peak <= 1.25 * own + 1 else Conversations()

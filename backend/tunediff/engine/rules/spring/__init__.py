@@ -1,0 +1,1 @@
+"""Rules about Spring Boot: Tomcat, Hikari, the JVM and logging."""
