@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -66,21 +67,17 @@ func findNamespaces(r *recorder, host *survey, noSocketDiag bool) {
 	}
 }
 
-// hasNoConnections spares a census, which walks the whole host's table of connections however few are this namespace's.
-func (n *namespace) hasNoConnections() bool {
-	names, values := "", ""
-	for line := range strings.Lines(n.fs.Line(n.folder + "/snmp")) {
-		if strings.HasPrefix(line, "Tcp:") {
-			names, values = values, line
+// socketCount is the TCP sockets in use or in TIME-WAIT.
+func (n *namespace) socketCount() (count int) {
+	for line := range strings.Lines(n.fs.Line(n.folder+"/sockstat") + "\n" + n.fs.Line(n.folder+"/sockstat6")) {
+		words := strings.Fields(line)
+		for i := 2; i < len(words) && strings.HasPrefix(line, "TCP"); i += 2 {
+			if number, _ := strconv.Atoi(words[i]); words[i-1] == "inuse" || words[i-1] == "tw" {
+				count += number
+			}
 		}
 	}
-	counts, zeros := strings.Fields(values), 0
-	for i, name := range strings.Fields(names) {
-		if (name == "InSegs" || name == "OutSegs") && i < len(counts) && counts[i] == "0" {
-			zeros++
-		}
-	}
-	return zeros == 2
+	return count
 }
 
 const maxSampledNamespaces = 8

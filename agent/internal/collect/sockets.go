@@ -15,7 +15,9 @@ const (
 	maxSocketGroups = 20000 // A crawler or a proxy has a destination for each socket.
 	// With more sockets than this, a census is too dear to repeat between the edges.
 	maxRoutineCensus = 10000
-	censusGaps       = 4
+	// A census walks the whole host's table of connections, however few are the namespace's own.
+	leastForCensus = 100
+	censusGaps     = 4
 )
 
 // endpoint is the local listener of inbound connections, or the destination of outbound ones.
@@ -67,6 +69,9 @@ func socketSummary(host survey, descriptors *descriptorTable) collector {
 			if !now.isEdge() && (n.limited != nil || !n.sampled) {
 				continue
 			}
+			if !n.sampled && n.socketCount() < leastForCensus {
+				continue
+			}
 			c, err := takeCensus(n, holders)
 			if r.failed(n.explain(err)) {
 				continue
@@ -81,9 +86,6 @@ func socketSummary(host survey, descriptors *descriptorTable) collector {
 
 func takeCensus(n *namespace, holders map[uint64]int32) (*census, error) {
 	c := &census{groups: map[socketGroup]socketTally{}, held: map[socketGroup]socketTally{}, flows: map[endpoint]*flowTally{}}
-	if n.hasNoConnections() {
-		return c, nil
-	}
 	listening := map[netip.AddrPort]bool{}
 	if err := n.sockets.Each(sockdiag.Listeners, func(s sockdiag.Socket) { listening[s.Local] = true }); err != nil {
 		return nil, err
