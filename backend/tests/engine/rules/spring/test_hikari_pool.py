@@ -49,7 +49,7 @@ def test_a_database_limit_that_leaves_no_room_is_raised_with_the_pool():
 
 
 def test_a_saturated_database_is_the_cause_and_gets_no_larger_pool():
-    report = starved_pool(cores=0.05, database_cores=1.5).analyze()
+    report = starved_pool(cores=0.05, database_cores=1.62).analyze()
     assert [f.rule for f in report.findings] == ["db-load", RULE]
     assert report.changes == ()
 

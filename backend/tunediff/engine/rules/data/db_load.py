@@ -44,7 +44,7 @@ _QUEUE = (
 
 
 class Limits(Thresholds):
-    cpu: float = Field(room.BUSY_CPU, description="Share of its CPUs that the database uses.")
+    cpu: float = Field(0.8, description="Share of its CPUs that the database uses.")
     stalled: float = Field(0.3, description="Share of time in which tasks wait for I/O.")
     running: float = Field(
         room.RUNNING_PER_CORE, description="Statements at once for each core, and at least 64."
