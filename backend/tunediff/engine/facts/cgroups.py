@@ -18,6 +18,11 @@ class Group:
     cgroup: Cgroup
     programs: tuple[Program, ...]
 
+    @property
+    def located(self) -> bool:
+        """Whether its path is the host's. A container sees its own cgroup as the root."""
+        return self.cgroup.path.startswith("/") and self.cgroup.path != "/"
+
     def limit(self, metric: str) -> float | None:
         """`cpu.quota` in cores, `memory.max` in bytes, or `pids.max`. None where none is set."""
         found = level(self.cgroup.metrics, metric)

@@ -22,7 +22,7 @@ def set_quota(group: Group, old: float, new: float, reason: str) -> Intent:
         )
     if cgroup.unit:
         return SetUnitLimit(unit=cgroup.unit, name="CPUQuota", value=f"{new:.0%}", reason=reason)
-    if not cgroup.path.startswith("/"):
+    if not group.located:
         return _wherever("CPU quota", f"{old:g} cores", f"{new:g} cores", reason)
 
     def command(cores: float) -> str:
@@ -36,7 +36,7 @@ def set_quota(group: Group, old: float, new: float, reason: str) -> Intent:
     return ChangeByHand(setting=setting, change=command(new), undo=command(old), reason=reason)
 
 
-def set_memory(group: Group, old: float, new: float, reason: str) -> Intent:
+def set_memory(group: Group, old: float, new: float, reason: str, kernel: str | None) -> Intent:
     """In bytes."""
     cgroup, before, after = group.cgroup, round(old / MIB), round(new / MIB)
     if "kubepods" in cgroup.path:
@@ -46,10 +46,10 @@ def set_memory(group: Group, old: float, new: float, reason: str) -> Intent:
             container=cgroup.container, name="memory", value=f"{after}m", reason=reason
         )
     if cgroup.unit:
-        # systemd knew only MemoryLimit before 231, and hosts that old all have version 1.
-        name = "MemoryMax" if cgroup.version == 2 else "MemoryLimit"
+        # systemd knew only MemoryLimit before 231, which is what came with Linux 3.
+        name = "MemoryLimit" if (kernel or "").startswith("3.") else "MemoryMax"
         return SetUnitLimit(unit=cgroup.unit, name=name, value=f"{after}M", reason=reason)
-    if not cgroup.path.startswith("/"):
+    if not group.located:
         return _wherever("memory limit", f"{before} MiB", f"{after} MiB", reason)
     file = "memory.max" if cgroup.version == 2 else "memory.limit_in_bytes"
     return ChangeByHand(
@@ -68,7 +68,7 @@ def activation(group: Group) -> Activation:
 
 def path_of(group: Group, file: str) -> str:
     """Quoted for a shell. Only the file's name where the cgroup's place is not known."""
-    if not group.cgroup.path.startswith("/"):
+    if not group.located:
         return file
     controller = f"/{file.partition('.')[0]}" if group.cgroup.version == 1 else ""
     return shlex.quote(f"/sys/fs/cgroup{controller}{group.cgroup.path.rstrip('/')}/{file}")

@@ -15,6 +15,11 @@ def test_a_queue_for_full_cpus_is_p1_and_names_the_consumer():
     assert "shop (1.8 cores)" in finding.fix.summary
 
 
+def test_a_small_consumer_is_not_blamed_for_time_that_others_used():
+    host = BundleBuilder().cpu(0.98, running=9).spring(ticks=20)
+    assert "could not be seen" in check(host, "cpu-saturated")[1][0].fix.summary
+
+
 def test_pressure_shows_a_queue_that_the_samples_miss():
     assert check(BundleBuilder().cpu(0.98).pressure("cpu", 0.6), "cpu-saturated")[0] == "fired"
 

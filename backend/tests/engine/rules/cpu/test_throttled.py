@@ -41,6 +41,7 @@ def test_version_1_is_read_the_same():
     [
         (f"/system.slice/docker-{'ab' * 32}.scope", "value", "1.5"),
         (f"/kubepods/pod1/{'ab' * 32}", "undo", "Set it to 200m."),
+        ("/", "undo", "Set it to 0.2 cores."),
         ("/a b", "change", "echo '150000 100000' > '/sys/fs/cgroup/a b/cpu.max'"),
     ],
 )

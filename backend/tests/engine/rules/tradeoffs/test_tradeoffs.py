@@ -15,7 +15,9 @@ KERNEL_BOUND = [r for r in TRADEOFFS if r not in ("tradeoff-busy-poll", "tradeof
 def packet_bound(packets=400_000, size=120, rtt_us=200, rules=900, **cpu):
     """A containerised nginx that spends its time in the kernel, with everything switched on."""
     host = BundleBuilder().cpu(**{"busy": 0.95, "system": 0.5, "softirq": 0.3, **cpu})
-    host.nginx(ticks=170, container="3f2a9c1b7d4e", master={"container": "3f2a9c1b7d4e"}).process(60, "dhclient", ticks=0)
+    host.nginx(ticks=170, container="3f2a9c1b7d4e", master={"container": "3f2a9c1b7d4e"}).process(
+        60, "dhclient", ticks=0
+    )
     for pid in (MASTER, WORKER):
         host.frames(f"process/{pid}/status", ["Seccomp:\t2\nCpus_allowed_list:\t0-1"])
     states = {"meltdown": "Mitigation: PTI", "spectre_v2": "Mitigation: Enhanced IBRS"}

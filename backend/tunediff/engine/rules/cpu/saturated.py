@@ -14,6 +14,7 @@ from tunediff.engine.facts.cpu import Cpu
 from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.facts.measures import Level, level
 from tunediff.engine.facts.pressure import stalled_on
+from tunediff.engine.facts.usage import cores_used
 from tunediff.engine.facts.vitals import chart
 from tunediff.engine.facts.workloads import TRAFFIC, Workloads
 from tunediff.engine.model.base import Priority
@@ -63,12 +64,19 @@ def check(host: Host, cpu: Cpu, limits: Limits) -> Iterator[Outcome]:
         evidence=tuple(proof),
         fix=Fix(
             summary="Raising limits will not help. Add cores or hosts, or do less work for each "
-            f"request.{measured.cpu_users(host.observed)}"
+            f"request.{measured.cpu_users(host.observed)}{_unseen(host, cpu)}"
         ),
         check_command="nproc; vmstat 1 10; top -b -n 2 -d 5 | tail -n +8",
         seen_under=host.need(Workloads).under(TRAFFIC),
     )
     yield Symptom(finding, ("context-switches:host",))
+
+
+def _unseen(host: Host, cpu: Cpu) -> str:
+    seen = cores_used(host.observed, host.observed.processes.values())
+    if seen is None or cpu.cores is None or seen >= cpu.busy.mean * cpu.cores / 2:
+        return ""
+    return " Most of the time went to short-lived processes, or to some that could not be seen."
 
 
 def _runnable(runnable: Level, cpu: Cpu, queue_from: float) -> Evidence:

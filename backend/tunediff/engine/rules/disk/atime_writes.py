@@ -74,7 +74,7 @@ def _finding(host: Host, mount: Mount, load: DiskLoad, limits: Limits) -> Findin
         fix=Fix(
             summary=f"Mount {mount.path} with noatime.",
             intents=(change,),
-            activation=Activation.LIVE,
+            activation=Activation.REBOOT if mount.path == "/" else Activation.LIVE,
             risk=Risk.MEDIUM,
             risk_note="Strict access times are not the default, so something may rely on them, "
             "such as a cache cleaner or a mail reader.",

@@ -94,7 +94,7 @@ def _ran_out(group: Group) -> bool:
 
 
 def _is_in(kill: Kill, group: Group, candidates: Sequence[Group]) -> bool:
-    if kill.cgroup is None or (len(candidates) == 1 and not group.cgroup.path.startswith("/")):
+    if kill.cgroup is None or (len(candidates) == 1 and not group.located):
         return len(candidates) == 1
     return f"{kill.cgroup}/".startswith(f"{group.cgroup.path}/")
 
@@ -155,7 +155,7 @@ def _raise_limit(host: Host, group: Group, memory: Memory | None) -> Fix:
     )
     return Fix(
         summary=f"Raise the memory limit to {size(new)}, and watch whether use levels off.",
-        intents=(cgroup_limits.set_memory(group, old, new, reason),),
+        intents=(cgroup_limits.set_memory(group, old, new, reason, host.observed.kernel),),
         activation=cgroup_limits.activation(group),
         risk=Risk.MEDIUM,
         risk_note="A kill hides how much it wanted, so this is a step and not a measured need. If "
