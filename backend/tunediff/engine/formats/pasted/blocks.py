@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 
+from tunediff.engine.formats.pasted.text import without_remark
 from tunediff.engine.model.base import Source
 
 LONGEST_LINE = 2000
@@ -17,6 +18,10 @@ _DATE = re.compile(
     r"(?: [-+A-Z0-9]{2,6})?(?: (?P<year>\d{4}))?",
     re.ASCII,
 )
+_BARE = re.compile(r"\d{1,12}|unlimited", re.ASCII)
+_COUNTS = re.compile(
+    r"\b(?:nproc|wc -l|grep -c|getconf|ulimit -[SH]?[nu]|sysctl -n|cat /(?:proc/)?sys)"
+)
 _SLEEP = re.compile(r"\bsleep +(\d{1,6}(?:\.\d{1,3})?)(m?)", re.ASCII)
 
 
@@ -25,7 +30,7 @@ class Line:
     path: str
     number: int
     text: str
-    """Without indentation, and never blank."""
+    """Without indentation or a remark at its end, and never blank."""
     raw: str
     clock: float
     """Seconds, as far as `date` and `sleep` in the transcript tell."""
@@ -48,7 +53,7 @@ class Block:
     def all_lines(self) -> list[Line]:
         lines, clock = [], self.clock
         for number, raw in enumerate(self.text.split("\n"), self.first_line):
-            if text := raw.strip()[:LONGEST_LINE]:
+            if text := without_remark(raw.strip()[:LONGEST_LINE]):
                 clock = printed_date(text, self.command) or clock
                 lines.append(Line(self.name, number, text, raw, clock))
         return lines
@@ -68,14 +73,29 @@ class Block:
         """Whether lines may have been left out, so that a missing one means nothing."""
         return "|" in self.command
 
-    def has_option(self, letter: str) -> bool:
-        return bool(re.search(rf"[ _]-[a-zA-Z]{{0,12}}{letter}", self.hint.partition("|")[0]))
+    def arguments(self, program: str) -> str:
+        """What follows the program's last mention in the command, or in the file's name."""
+        _, found, rest = self.hint.rpartition(program)
+        return re.split("[|;&/]", rest)[0] if found else ""
+
+    def has_option(self, program: str, letter: str) -> bool:
+        return bool(re.search(rf"[ _]-[a-zA-Z]{{0,12}}{letter}", self.arguments(program)))
 
     def interval(self, program: str) -> float | None:
         """The seconds between reports in a command such as `vmstat -w 5 10`."""
-        _, found, arguments = self.hint.partition(program)
-        match = re.search(r"[ _](\d{1,5})\b", arguments.partition("|")[0], re.ASCII)
-        return int(match[1]) or None if found and match else None
+        match = re.search(r" (\d{1,5})\b", self.arguments(program) if self.command else "")
+        return int(match[1]) or None if match else None
+
+    def bare_numbers(self) -> list[tuple[Line, str]]:
+        """Each line that is only a number, with the command that printed it where that is sure."""
+        lines = [line for line in self.all_lines if _BARE.fullmatch(line.text)]
+        printing = [part.strip() for part in re.split(";|&&", self.hint) if _COUNTS.search(part)]
+        if len(printing) <= 1:
+            printing = (printing or [self.hint]) * len(lines)
+        if len(printing) != len(lines):
+            return []
+        unread = set(self.lines)
+        return [(line, part) for line, part in zip(lines, printing, strict=True) if line in unread]
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -63,14 +63,18 @@ FORMATS = {
     )
 }
 _BY_NAME = {
-    r"(?:^|/)sysctl\.conf$|/sysctl\.d/[^/]+\.conf$": "sysctl-conf",
-    r"(?:^|/)limits\.conf$|/limits\.d/[^/]+\.conf$": "limits-conf",
+    r"(?:^|[/-])sysctl\.conf$|/sysctl\.d/[^/]+\.conf$": "sysctl-conf",
+    r"(?:^|[/-])limits\.conf$|/limits\.d/[^/]+\.conf$": "limits-conf",
     r"(?:^|/)application[\w-]*\.ya?ml$": "spring-yaml",
     r"(?:^|/)application[\w-]*\.properties$": "spring-properties",
-    r"(?:^|/)nginx/(?!.*\.(?:key|pem|crt|log|lua|js|html)$)(?!.*passw)": "nginx-conf",
 }
+NGINX_MAIN = "/etc/nginx/nginx.conf"
+_NGINX_NAME = re.compile(r"(?:\.conf|mime\.types|_params|sites-\w++/[^/]++)$")
 _NAMED_AS_ONE = re.compile(r"\.(?:conf|cnf|ya?ml|properties|service|xml)$|(?:^|/)fstab$")
 _SHOWN = re.compile(r"(?:sudo )?(?:cat|less|more|e?grep|head|tail)\b[^|]*?([^\s|'\"]++) *+(?:\||$)")
+_READ_ONLY = re.compile(
+    r"kernel\.os(?:release|type)|fs\.file-nr|\S*_(?:conntrack_count|available_)"
+)
 _ROOTED = re.compile(r"(?:^|/)((?:etc|usr/(?:local|lib)|lib/systemd|opt|srv)/.*)")
 
 
@@ -88,27 +92,44 @@ def config_format(block: Block) -> str | None:
     name = file_name(block)
     if block.command and not name and not re.search(r"nginx|systemctl|\bcat\b", block.command):
         return None
-    texts = [line.text for line in block.all_lines]
+    texts = [line.raw.strip()[:LONGEST_LINE] for line in block.all_lines]
     settings = [text for text in texts if text[0] not in "#;"]
     for config in FORMATS.values():
         pattern = re.compile(config.line)
-        alike = sum(bool(pattern.match(text, 0, LONGEST_LINE)) for text in settings)
+        alike = sum(bool(pattern.match(text)) for text in settings)
         if alike and alike >= config.share * len(settings) and _fits(config, name, texts):
             return config.name
-    if "/etc/nginx/" not in f"/{name}" and not is_named_as_config(name) and not block.command:
-        return None
-    named = next((kind for pattern, kind in _BY_NAME.items() if re.search(pattern, name)), None)
-    return None if named == "nginx-conf" and not any(";" in text for text in settings) else named
+    if _is_nginx_fragment(name, settings):
+        return "nginx-conf"
+    return next((kind for pattern, kind in _BY_NAME.items() if re.search(pattern, name)), None)
+
+
+def _is_nginx_fragment(name: str, settings: list[str]) -> bool:
+    """An included file may have no telling directive, only nginx's syntax."""
+    statements = sum(bool(re.search(r"[;{}]\s*+(?:#|$)", text)) for text in settings)
+    return (
+        bool(_NGINX_NAME.search(name))
+        and statements > len(settings) / 4
+        and ";" in "".join(settings)
+    )
 
 
 def _fits(config: ConfigFormat, name: str, texts: list[str]) -> bool:
     if config.name == "fstab":
         return not name.endswith(("mounts", "mtab"))
-    if config.name == "sysctl-conf":
-        # `sysctl` prints the same lines, but no comment, and always spaces around the sign.
-        by_hand = any(re.match(r"[#;]|[^=\s]++=|[^#]*\s#(?!\d| of )", text) for text in texts)
-        return name.endswith(".conf") or (by_hand and len(texts) < 500)
-    return True
+    return config.name != "sysctl-conf" or _is_sysctl_file(name, texts)
+
+
+def _is_sysctl_file(name: str, texts: list[str]) -> bool:
+    """`sysctl` prints the same lines, but no comment, and always spaces around the sign."""
+    base = posixpath.basename(name)
+    if base.endswith(".conf"):
+        return True
+    if any(_READ_ONLY.match(text) for text in texts):
+        return False
+    commented = any(re.search(r"(?:^|\s)[#;]", text) for text in texts)
+    unspaced = any(re.match(r"[^=\s#]++=", text) for text in texts)
+    return "conf" in base or unspaced or (commented and "sysctl" not in base)
 
 
 def host_path(block: Block, kind: str) -> tuple[str, bool]:
@@ -128,8 +149,8 @@ def _usual_path(kind: str, folder: str, base: str, text: str) -> str:
         return base if re.fullmatch(pattern, base) else otherwise
 
     if kind == "nginx-conf":
-        if is_nginx_main(text):
-            return "/etc/nginx/nginx.conf"
+        if base == "nginx.conf" or is_nginx_main(text):
+            return NGINX_MAIN
         usual = folder in ("sites-enabled", "sites-available", "snippets", "modules-enabled")
         return (
             f"/etc/nginx/{folder}/{base}"

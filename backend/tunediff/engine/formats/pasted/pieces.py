@@ -1,14 +1,17 @@
 """Cuts a user's files into the pieces that an import keeps: recognised, and without secrets."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import groupby
 
 from pydantic import BaseModel, Field
 
 from tunediff.engine.formats.config.file import encode, printable
 from tunediff.engine.formats.pasted import configs, transcript
-from tunediff.engine.formats.pasted.blocks import Block
+from tunediff.engine.formats.pasted.blocks import LONGEST_LINE, Block
 from tunediff.engine.formats.pasted.files import UserFile
 from tunediff.engine.formats.pasted.recognise import read_block
 from tunediff.engine.formats.pasted.seen import Seen
@@ -17,6 +20,8 @@ from tunediff.engine.formats.redact import redact
 
 IGNORE = "ignore"
 _LOGS = ("nginx-log", "spring-log", "log")
+_NEVER_IN_A_CONFIG = {"vmstat", "sar", "iostat", "mpstat", "pidstat", "top", "free", "ss", "ss-s"}
+_NEVER_IN_A_CONFIG |= {"netstat", "netstat-s", "nstat", "limits", "nginx-log", "dmesg", "meminfo"}
 _LONGEST_NAME = 300
 
 
@@ -52,6 +57,8 @@ def pieces_of(file: UserFile, read_as: Mapping[str, str]) -> Iterator[tuple[Piec
         kind is not None and not transcript.starts_with_prompt(text)
     )
     parts = list(transcript.split(name, text, comments=is_config or forced in configs.FORMATS))
+    if not forced:
+        parts = [(run, host) for block, host in parts for run in _unmixed(block)]
     for block, host in parts:
         piece = Piece(name=name, host=host, clock=block.clock)
         untouched = len(parts) == 1 and block.text == text
@@ -69,6 +76,24 @@ def pieces_of(file: UserFile, read_as: Mapping[str, str]) -> Iterator[tuple[Piec
             yield piece, _output(piece, block, chosen)
     if not parts:
         yield Piece(name=name, notes=("It has commands, but no output.",)), b""
+
+
+def _unmixed(block: Block) -> Iterator[Block]:
+    """Parts a config from the output that was pasted around it with no prompt between them."""
+    if configs.is_named_as_config(configs.file_name(block)) or not configs.config_format(block):
+        yield block
+        return
+    understood = read_block(replace(block), Seen())
+    output = {line.number for line, kind in understood.items() if kind in _NEVER_IN_A_CONFIG}
+    if not output:
+        yield block
+        return
+    texts = block.text.split("\n")
+    for _, run in groupby(block.all_lines, key=lambda line: line.number in output):
+        lines = list(run)
+        first, last = (line.number - block.first_line for line in (lines[0], lines[-1]))
+        text = "\n".join([*texts[first : last + 1], ""])
+        yield Block(block.name, text, lines[0].number, block.command, block.clock)
 
 
 def _chosen(read_as: Mapping[str, str], name: str) -> str | None:
@@ -104,6 +129,8 @@ def _is_mangled(data: bytes) -> bool:
 
 def _output(piece: Piece, block: Block, forced: str | None) -> bytes:
     """Only the lines that a reader understood, each at its own line number."""
+    if cut := _is_cut_off(block):
+        block = replace(block, text=block.text.rpartition("\n")[0])
     understood = read_block(block, Seen(), forced)
     ordered = [line for line in block.all_lines if line in understood]
     piece.formats = tuple(dict.fromkeys(filter(None, (understood[line] for line in ordered))))
@@ -115,13 +142,28 @@ def _output(piece: Piece, block: Block, forced: str | None) -> bytes:
         if piece.formats:
             piece.notes = (f"Not understood: line {first}{_and_more(len(block.lines) - 1)}.",)
     elif not piece.formats:
-        piece.formats = ("context",)
+        piece.notes = ("It has no measurement or setting.",)
+    piece.notes += ("Its last line is cut off, and was left out.",) * cut
     kept, number = [], block.first_line
     for line in ordered if piece.formats else ():
+        if not understood[line] and line.text.startswith("#"):
+            continue
         secrets = "log" if understood[line] in _LOGS else "output"
         kept += ["\n" * (line.number - number), redact(secrets, line.raw)[0]]
         number = line.number
     return "".join([*kept, "\n" if kept else ""]).encode()
+
+
+def _is_cut_off(block: Block) -> bool:
+    """Whether it ends inside the last number of a table's row, short of where the column ends."""
+    if block.text.endswith("\n") or len(block.all_lines) < 2:
+        return False
+    above, last = (
+        [cell.end() for cell in re.finditer(r"\S+", line.raw[:LONGEST_LINE])]
+        for line in block.all_lines[-2:]
+    )
+    is_row = len(last) > 4 and above[:-1] == last[:-1] and re.search(r" [\d.,]+$", block.text[-30:])
+    return bool(is_row) and last[-1] < above[-1]
 
 
 def _and_more(count: int) -> str:

@@ -99,11 +99,11 @@ class Seen:
         process.name = process.name or name
         return process
 
-    def process_of(self, block: Block) -> SeenProcess:
-        """The process that a block's command or file name is about."""
-        if match := _PID.search(block.hint):
+    def process_of(self, hint: str) -> SeenProcess:
+        """The process that a command or a file's name is about."""
+        if match := _PID.search(hint):
             return self.process(int(match[1]))
-        match = _LOOKED_UP.search(block.hint) or _WELL_KNOWN.search(block.hint.rpartition("/")[2])
+        match = _LOOKED_UP.search(hint) or _WELL_KNOWN.search(hint.rpartition("/")[2])
         return self.process(match[match.lastindex or 1] if match else "")
 
     def _series(self) -> Series:

@@ -58,6 +58,10 @@ class Series:
     def increase(self, name: str, value: float | None, line: Line) -> None:
         self._add(name, Kind.INCREASE, None, 0, value, line)
 
+    def growth(self, name: str, value: float, line: Line, seconds: float) -> None:
+        self._add(name, Kind.COUNTER, self._cursor.block, 0, 0, line)
+        self._add(name, Kind.COUNTER, self._cursor.block, seconds, value, line)
+
     def snapshot(self, name: str, metric: Metric | None, line: Line) -> None:
         """A value that a parser of the agent's files read, as the kind that it gave it."""
         if metric:
@@ -125,7 +129,5 @@ def _metric(kind: Kind, samples: list[_Sample]) -> Metric:
     return Metric(kind, points, tuple(line.source for line in cited))
 
 
-def _worth(metric: Metric) -> tuple[int, int]:
-    return 0 if metric.is_lone_total else 1 if metric.kind is Kind.INCREASE else 2, len(
-        metric.points
-    )
+def _worth(metric: Metric) -> tuple[bool, bool, int]:
+    return not metric.is_lone_total, metric.kind is not Kind.INCREASE, len(metric.points)

@@ -6,7 +6,7 @@ import io
 import json
 import tarfile
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -21,6 +21,7 @@ from tunediff.engine.formats.pasted import configs
 from tunediff.engine.formats.pasted.assemble import assemble
 from tunediff.engine.formats.pasted.blocks import Block
 from tunediff.engine.formats.pasted.files import UserFile, is_bundle, opened
+from tunediff.engine.formats.pasted.nginx_tree import place_nginx_files
 from tunediff.engine.formats.pasted.pieces import IGNORE, Piece, pieces_of
 from tunediff.engine.formats.pasted.recognise import all_readers, read_block
 from tunediff.engine.formats.pasted.seen import Seen
@@ -29,6 +30,7 @@ from tunediff.engine.model.inputs import Input, InputFormat
 
 TRIGGER = "import"
 MAX_PIECES = 5_000
+_A_LINE = 100
 _INDEX = "inputs.json"
 _PIECES = TypeAdapter(list[Piece])
 _SERVICES = {"nginx-conf": "nginx", "spring-yaml": "spring-boot", "mysql-conf": "mysql"}
@@ -68,7 +70,7 @@ def import_files(
         Bundle(bundles[0].data)
         return bundles[0].data
     pieces = _pieces(found, read_as or {})
-    if not any(set(piece.formats) - {"context"} for piece, _ in pieces):
+    if not any(piece.formats for piece, _ in pieces):
         causes = " ".join(f"{p.name}: {' '.join(p.notes)}" for p, _ in pieces[:5] if p.notes)
         raise NothingRecognised(
             f"Nothing was recognised. {causes} TuneDiff reads: {', '.join(known)}."
@@ -95,23 +97,42 @@ def observations_of(data: bytes) -> Observations:
 
 def _pieces(files: Sequence[UserFile], read_as: Mapping[str, str]) -> list[tuple[Piece, bytes]]:
     pieces: list[tuple[Piece, bytes]] = []
-    first_with: dict[tuple[bytes, str], str] = {}
-    paths = set()
     for file in files:
-        # Read twice, a counter would seem to stand still. A bare value means what its name says.
-        key = file.data, file.name if len(file.data) < 100 else ""
-        if key in first_with and file.data:
-            file = UserFile(file.name, b"", f"It is the same as {first_with[key]}.")
-        first_with.setdefault(key, printable(file.name)[-200:])
-        for piece, data in pieces_of(file, read_as):
-            if piece.path and piece.path in paths:
-                piece.notes = (f"Left out: an earlier input is {piece.path} already.",)
-                piece.formats, piece.path, data = (), None, b""
-            paths.add(piece.path)
-            pieces.append((piece, data))
+        for piece in pieces_of(file, read_as):
+            pieces.append(piece)
             if len(pieces) > MAX_PIECES:
                 raise TooLarge(f"The input is too large: the limit is {MAX_PIECES:,} commands.")
-    return pieces
+    place_nginx_files(pieces)
+    return list(_without_repeats(pieces))
+
+
+def _without_repeats(pieces: list[tuple[Piece, bytes]]) -> Iterator[tuple[Piece, bytes]]:
+    first: dict[object, Piece] = {}
+    for piece, data in pieces:
+        # Read twice, a counter would seem to stand still. A bare value means what its name says.
+        content = data, piece.line, piece.command, piece.name if len(data) < _A_LINE else ""
+        earlier = first.setdefault(piece.path or content, piece)
+        if earlier is piece or not piece.formats:
+            yield piece, data
+        else:
+            same = f"is {piece.path} already" if piece.path else "has the same text"
+            yield (
+                Piece(
+                    name=piece.name, line=piece.line, notes=(f"Left out: {earlier.name} {same}.",)
+                ),
+                b"",
+            )
+
+
+def _linked(files: list[ConfigFile]) -> list[ConfigFile]:
+    """A diff must edit the file in sites-available, not the link to it."""
+    targets = {file.data: file.path for file in files if "/sites-available/" in file.path}
+    return [
+        replace(file, real_path=targets.get(file.data, ""))
+        if "/sites-enabled/" in file.path
+        else file
+        for file in files
+    ]
 
 
 def _observations(members: Mapping[str, bytes]) -> Observations:
@@ -135,9 +156,11 @@ def _observations(members: Mapping[str, bytes]) -> Observations:
             ConfigFile(piece.path, data, redacted_lines=hidden, path_is_guess=piece.path_is_guess)
         )
         if kind in _SERVICES:
-            is_start = kind != "nginx-conf" or configs.is_nginx_main(text)
-            starts[_SERVICES[kind]] += [piece.path] * is_start
-    observed = assemble(seen, files, starts)
+            is_start = piece.path.endswith("/nginx.conf") or configs.is_nginx_main(text)
+            starts[_SERVICES[kind]] += [piece.path] * (is_start or kind != "nginx-conf")
+    if "nginx" in starts:
+        starts["nginx"] = sorted(starts["nginx"], key=lambda p: not p.endswith("/nginx.conf"))[:1]
+    observed = assemble(seen, _linked(files), starts)
     if len(hosts := sorted({name.partition(".")[0] for name in seen.hostnames})) > 1:
         blocks[0].note(f"The inputs name several hosts ({', '.join(hosts[:5])}), read as one.")
     inputs = tuple(

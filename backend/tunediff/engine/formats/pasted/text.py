@@ -19,6 +19,7 @@ _LINE_ENDS = re.compile("\r++\n?|[\x85\u2028\u2029]")
 _NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d{1,20})?(?:[eE][-+]?\d{1,2})?", re.ASCII)
 _GROUPED = re.compile(r"-?\d{1,3}(?:,\d{3}){2,6}|-?\d{1,3}(?:,\d{3}){1,6}\.\d{1,20}", re.ASCII)
 _SIZE = re.compile(r"([\d.,]{1,30})([BKMGTP])(?:i?B?)", re.ASCII | re.IGNORECASE)
+_REMARK = re.compile(r"\s(?:(?:#|//)(?: |[^\0-\x7f])|<-|<<<|[←⬅])")
 _SNIFFED = 4096
 
 
@@ -50,6 +51,12 @@ def decode(data: bytes) -> str | None:
 def plain(text: str) -> str:
     text = _LINE_ENDS.sub("\n", _ESCAPES.sub("", text))
     return _INVISIBLE.sub("", _SPACES.sub(" ", text))
+
+
+def without_remark(line: str) -> str:
+    """Without what someone wrote at its end, as in `58234  # near the limit`."""
+    remark = _REMARK.search(line)
+    return line[: remark.start()].rstrip() if remark else line
 
 
 def number(cell: str) -> float | None:

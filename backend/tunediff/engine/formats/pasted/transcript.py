@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tunediff.engine.formats.pasted.blocks import Block, printed_date, slept
+from tunediff.engine.formats.pasted.text import without_remark
 
 _LONGEST_PROMPT = 600
 _PROGRAMS = (
@@ -26,6 +27,12 @@ _PROMPTS = tuple(
 )
 # These are comments in a config file, and prompts or headings anywhere else.
 _HEADING = re.compile(rf"(?:#++|={{2,}}+|-{{3,}}+) *+`?(?P<command>{_PROGRAMS}[^`]*+)`?")
+_WITHOUT_PROMPT = re.compile(
+    r"(?P<command>(?:sudo )?(?:vmstat|iostat|mpstat|pidstat|sar|nstat|netstat|ss|nproc|uptime|free"
+    r"|uname|ulimit|sysctl|lsof|ls|cat|grep|ethtool|dmesg|lscpu|df)"
+    r"(?:(?: \d++){0,2}| (?:-+[a-zA-Z]|/|(?:net|vm|fs)\.|\S++ /proc/).*))"
+)
+_AFTER_JSON = re.compile(r"(?<=\})(?=\[?[\w.-]{1,40}@[\w.-]{1,80}[: ]|\$ )")
 _FILE_HEADINGS = re.compile(r"==> (\S++) <==|# configuration file (/\S+):")
 _UNIT_HEADING = re.compile(r"# (/(?:etc|run|lib|usr/lib)/systemd/system\S++)")
 _FENCE = re.compile(r"(?:```|~~~)[`~]*+ ?[\w-]*+|\{(?:code|noformat)(?::[^}]*+)?\}")
@@ -36,12 +43,15 @@ def split(name: str, text: str, *, comments: bool) -> Iterator[tuple[Block, str 
     lines = _unquoted(text.split("\n"))
     start, command, host, clock, began = 0, "", None, 0.0, 0.0
     for index, raw in enumerate([*lines, "```"]):
-        line = raw.strip()
+        line, end = raw.strip(), index
+        # curl ends no line, so the next prompt follows its output.
+        if line.startswith(("{", "}")) and (prompt := _AFTER_JSON.search(line)):
+            lines[index], line, end = line[: prompt.start()], line[prompt.start() :], index + 1
         boundary = _boundary(line, comments) if len(line) <= _LONGEST_PROMPT else None
         if boundary is None:
             clock = printed_date(line, command) or clock
             continue
-        body = "\n".join(lines[start:index])
+        body = "\n".join(lines[start:end])
         if body.strip():
             ending = "\n" if index < len(lines) else ""
             yield Block(name, body + ending, start + 1, command, began), host
@@ -65,9 +75,11 @@ def _boundary(line: str, comments: bool) -> tuple[str | None, str | None] | None
         return None, None
     if match := _FILE_HEADINGS.fullmatch(line) or _UNIT_HEADING.fullmatch(line):
         return f"cat {match[match.lastindex or 1]}", None
-    for pattern in _PROMPTS if comments else (*_PROMPTS, _HEADING):
-        if match := pattern.fullmatch(line):
-            command = match["command"].strip().rstrip("=").removesuffix("---").strip()
+    for pattern in _PROMPTS if comments else (*_PROMPTS, _HEADING, _WITHOUT_PROMPT):
+        if match := pattern.fullmatch(line) or pattern.fullmatch(without_remark(line)):
+            command = (
+                without_remark(match["command"]).strip().rstrip("=").removesuffix("---").strip()
+            )
             return command, match.groupdict().get("host")
     return None
 

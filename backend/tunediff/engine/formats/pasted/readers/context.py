@@ -1,4 +1,4 @@
-"""Lines that come with other output: sysstat's banner, `date`, rules and shell errors."""
+"""Lines that come with other output: sysstat's banner, `date`, rules and comments."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from tunediff.engine.formats.pasted.sysstat import BANNER
 NAME = ""
 TURN = 99
 
-_FILLER = re.compile(r"[-+=_*#.… ]++|\^C|\[sudo\] password for \S++|Every [\d.,]++s: .*")
+_FILLER = re.compile(r"[-+=_*#.… ]++|#.*|\^C|\[sudo\] password for \S++|Every [\d.,]++s: .*")
 
 
 def read(block: Block, seen: Seen) -> Iterator[Line]:

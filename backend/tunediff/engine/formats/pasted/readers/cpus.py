@@ -18,12 +18,12 @@ _MOST = 8192
 
 def read(block: Block, seen: Seen) -> Iterator[Line]:
     inside, processors = False, set()
-    for line in block.lines:
-        count = natural(line.text)
-        if count and count <= _MOST and _COUNTED.search(block.hint):
+    for line, command in block.bare_numbers():
+        if (count := natural(line.text)) and count <= _MOST and _COUNTED.search(command):
             seen.cpus = count
             yield line
-        elif match := _FIELD.fullmatch(line.text):
+    for line in block.lines:
+        if match := _FIELD.fullmatch(line.text):
             name, value = match.groups()
             if name == "processor" and value.isdecimal():
                 processors.add(value)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from tunediff.engine.formats.frames import natural
 from tunediff.engine.formats.pasted.blocks import Block, Line
 from tunediff.engine.formats.pasted.seen import Seen
 
@@ -16,23 +17,21 @@ _LISTED = re.compile(r"/fd\b|\bfds?\b|fd[-_]?count")
 
 
 def read(block: Block, seen: Seen) -> Iterator[Line]:
-    lsof = "lsof" in block.hint
-    if not (lsof or _LISTED.search(block.hint)):
-        return
-    for line in block.lines:
-        if not re.fullmatch(r"\d{1,9}", line.text):
+    for line, command in block.bare_numbers():
+        count = natural(line.text)
+        if count is None:
             continue
-        yield line
-        count = int(line.text)
-        if lsof:
+        if "lsof" in command:
             block.note(_OVERCOUNTS)
-            if (process := seen.process_of(block)).pid or process.name:
-                process.metrics.level("fds.lsof", count, line)
-        elif "grep" in block.command.replace("pgrep", "").partition("/fd")[2]:
-            if "socket" in block.command:
-                seen.process_of(block).metrics.level("fds.sockets", count, line)
-        else:
+            if re.search(r"-p|-c|grep", command):  # Otherwise it is of the whole host.
+                seen.process_of(command).metrics.level("fds.lsof", count, line)
+        elif not _LISTED.search(command):
+            continue
+        elif "grep" not in command.partition("/fd")[2]:
             # `ls -l` adds a line for the total, and `-a` adds . and ..
-            extra = re.search(r"\bls -(\w+)", block.command)
-            count -= ("l" in extra[1]) + 2 * ("a" in extra[1]) if extra else 0
-            seen.process_of(block).metrics.level("fds.open", count, line)
+            options = re.search(r"\bls -(\w+)", command)
+            count -= ("l" in options[1]) + 2 * ("a" in options[1]) if options else 0
+            seen.process_of(command).metrics.level("fds.open", count, line)
+        elif "socket" in command:
+            seen.process_of(command).metrics.level("fds.sockets", count, line)
+        yield line

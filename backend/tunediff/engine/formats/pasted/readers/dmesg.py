@@ -17,7 +17,8 @@ _STAMP = re.compile(
     r"|\[ *+\+\d++\.\d{6}\]|\d{4}-\d\d-\d\dT[\d:]{8},\d{6}[-+][\d:]++)"
 )
 _UNSTAMPED = re.compile(
-    r"(?:kernel: )?(?:(?:nf|ip)_conntrack: |TCP: [a-zA-Z_]++[ :]|net_ratelimit: |Out of memory: "
+    r"(?:kernel: )?(?:(?:nf|ip)_conntrack: |TCP: (?!inuse)[a-zA-Z_]++[ :]|net_ratelimit: "
+    r"|Out of memory: "
     r"|Memory cgroup out of memory|VFS: file-max|possible SYN flooding|\S++ invoked oom-killer)"
 )
 _BOOT = re.compile(r"Linux version (\d\S++)|Command line: (.*)|smp: Brought up .*, (\d{1,4}) CPU")

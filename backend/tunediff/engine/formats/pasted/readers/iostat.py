@@ -34,9 +34,8 @@ def read(block: Block, seen: Seen) -> Iterator[Line]:
         return
     yield from lines
     from_start = any(BANNER.match(line.text) for line in block.all_lines) or len(reports) > 1
-    if from_start and not block.has_option("y"):
-        for name in reports.pop(0).rows.keys() - {""}:
-            seen.disks[name]
+    if from_start and not block.has_option("iostat", "y"):
+        del reports[0]
         if not reports:
             block.note("Its only report is the average since boot, which says nothing of now.")
     interval = block.interval("iostat") or 1

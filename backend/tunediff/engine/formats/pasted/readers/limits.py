@@ -16,35 +16,38 @@ _HEADER = re.compile(r"Limit\s++Soft Limit\s++Hard Limit|RESOURCE\s++DESCRIPTION
 _PROC = re.compile(
     rf"(?:/proc/(\d{{1,7}})/limits:)?Max ([a-z ]{{4,24}}?)\s++{_VALUE}\s++{_VALUE}(.*)"
 )
-_PRLIMIT = re.compile(rf"([A-Z]{{2,10}}) ++[a-z][A-Za-z -]*+{_VALUE}\s++{_VALUE}\b")
+_PRLIMIT = re.compile(
+    rf"([A-Z]{{2,10}}) ++[A-Za-z][A-Za-z-]*+(?: [A-Za-z-]++)*? ++{_VALUE}\s++{_VALUE}\b"
+)
 _ULIMIT = re.compile(rf"[A-Za-z -]++\((?:[\w ]++, )?-(\w)\) *+{_VALUE}|-(\w): [a-z ()]*? {_VALUE}")
 _NAMES = {"NOFILE": "open files", "NPROC": "processes", "n": "open files", "u": "processes"}
 _OF_A_SHELL = "`ulimit` shows the shell's limits, not a service's: use `cat /proc/PID/limits`."
 
 
 def read(block: Block, seen: Seen) -> Iterator[Line]:
+    commands = dict(block.bare_numbers())
     for line in block.lines:
         if match := _PROC.fullmatch(line.text):
-            process = seen.process(int(match[1])) if match[1] else seen.process_of(block)
+            process = seen.process(int(match[1])) if match[1] else seen.process_of(block.hint)
             if match[5] or "priority" in match[2]:
                 process.limits[match[2]] = _limit(match[3], match[4], line)
         elif match := _PRLIMIT.match(line.text):
             if name := _NAMES.get(match[1]):
-                seen.process_of(block).limits[name] = _limit(match[2], match[3], line)
-        elif shell := _of_shell(line, block):
+                seen.process_of(block.hint).limits[name] = _limit(match[2], match[3], line)
+        elif shell := _of_shell(line, commands.get(line, "")):
             block.note(_OF_A_SHELL)
-            if name := _NAMES.get(shell[0]):
+            if (name := _NAMES.get(shell[0])) and not block.has_option("ulimit", "H"):
                 seen.shell_limits[name] = _limit(shell[1], shell[1], line)
         elif not _HEADER.match(line.text):
             continue
         yield line
 
 
-def _of_shell(line: Line, block: Block) -> tuple[str, str] | None:
+def _of_shell(line: Line, command: str) -> tuple[str, str] | None:
     if match := _ULIMIT.fullmatch(line.text):
         return match[1] or match[3], match[2] or match[4]
-    asked = re.fullmatch(r"ulimit -[SH]?([nu])", block.command)
-    return (asked[1], line.text) if asked and re.fullmatch(_VALUE, line.text) else None
+    asked = re.search(r"ulimit[ _-]+S?([nu])\b", command)
+    return (asked[1], line.text) if asked else None
 
 
 def _limit(soft: str, hard: str, line: Line) -> Limit:

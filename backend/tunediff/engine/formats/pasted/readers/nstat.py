@@ -1,9 +1,10 @@
 """`nstat`: the growth of the network counters since its last run, or with `-a` their totals."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from tunediff.engine.formats.pasted.blocks import Block, Line
+from tunediff.engine.formats.pasted.blocks import Block, Line, slept
 from tunediff.engine.formats.pasted.counters import is_level, unprinted
 from tunediff.engine.formats.pasted.seen import Seen
 
@@ -21,16 +22,20 @@ def read(block: Block, seen: Seen) -> Iterator[Line]:
     for line in block.lines:
         if line.text == "#kernel":
             heading = line
+            if not block.has_option("nstat", "a"):
+                rows = []  # An earlier run only set the baseline.
             yield line
         elif match := _ROW.fullmatch(line.text):
             rows.append((f"{match[1]}.{match[2]}", int(match[3]), line))
             yield line
     if not rows:
         return
-    add = seen.network.increase
+    add: Callable[[str, float, Line], None] = seen.network.increase
     if _are_totals(block, [value for _, value, _ in rows]):
         add = seen.network.total
-    elif block.command.count("nstat") < 2:
+    elif block.command.count("nstat") == 2 and slept(block.command):
+        add = partial(seen.network.growth, seconds=slept(block.command))
+    else:
         block.note("Read as growth since an earlier `nstat`. A first run counts from boot.")
     if heading and not block.filtered:
         rows += [(name, 0, heading) for name in unprinted({name for name, _, _ in rows})]
@@ -39,7 +44,7 @@ def read(block: Block, seen: Seen) -> Iterator[Line]:
 
 
 def _are_totals(block: Block, values: list[int]) -> bool:
-    if block.has_option("a") or max(values) > _MORE_THAN_AN_INTERVAL:
+    if block.has_option("nstat", "a") or max(values) > _MORE_THAN_AN_INTERVAL:
         return True
     # Zeros mean -z, which nearly always comes with -a.
     return not block.command and 0 in values

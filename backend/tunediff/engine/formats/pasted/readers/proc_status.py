@@ -27,7 +27,7 @@ def read(block: Block, seen: Seen) -> Iterator[Line]:
         elif field == "Tgid" and re.fullmatch(r"\d{1,7}", value):
             process = seen.process(int(value), name)
         elif process or not whole:
-            owner = seen.process(int(pid)) if pid else process or seen.process_of(block)
+            owner = seen.process(int(pid)) if pid else process or seen.process_of(block.hint)
             owner.name = owner.name or name
             _record(owner, field, value, line)
         yield line

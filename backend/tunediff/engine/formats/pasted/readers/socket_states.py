@@ -3,26 +3,29 @@
 import re
 from collections.abc import Iterator
 
+from tunediff.engine.formats.frames import natural
 from tunediff.engine.formats.pasted.blocks import Block, Line
 from tunediff.engine.formats.pasted.seen import Seen
 
 NAME = "socket-states"
 TURN = 70
 
-_STATE = r"(ESTAB(?:LISHED)?|LISTEN|CLOSING|(?:SYN|FIN|TIME|CLOSE|LAST)[-_][A-Z]++-?[12]?)"
+_STATE = r"(ESTAB(?:LISHED)?|LISTEN|CLOSING|State|(?:SYN|FIN|TIME|CLOSE|LAST)[-_][A-Z]++-?[12]?)"
 _COUNTED = re.compile(rf"(\d{{1,9}})\s++{_STATE}|{_STATE}:?\s++(\d{{1,9}})")
 _METRICS = {"ESTA": "Tcp.CurrEstab", "TIME": "sockstat.TCP.tw"}
 
 
 def read(block: Block, seen: Seen) -> Iterator[Line]:
-    asked = re.findall(_STATE, block.command.upper())
+    commands = dict(block.bare_numbers())
     for line in block.lines:
         if match := _COUNTED.fullmatch(line.text):
             state, count = match[2] or match[3], match[1] or match[4]
-        elif len(asked) == 1 and re.fullmatch(r"\d{1,9}", line.text):
+        elif len(asked := re.findall(_STATE, commands.get(line, "").upper())) == 1:
             state, count = asked[0], line.text
         else:
             continue
-        if name := _METRICS.get(state[:4]):
-            seen.network.level(name, int(count), line)
+        # Counted for one port or peer, they are not all that the host has.
+        narrowed = re.search(r":\d|\bgrep\b.*\bgrep\b", block.command)
+        if not narrowed and (name := _METRICS.get(state[:4])):
+            seen.network.level(name, natural(count), line)
         yield line

@@ -10,7 +10,7 @@ from tunediff.engine.formats.pasted.sockets import Socket, record
 NAME = "ss"
 
 _STATE = r"LISTEN|ESTAB|UNCONN|UNKNOWN|CLOSING|(?:SYN|FIN|TIME|CLOSE|LAST)-[A-Z]++(?:-[12])?"
-_HEADER = re.compile(r"(?:Netid\s*+)?(?:State\s*+)?Recv-Q\s++Send-Q\s++Local Address")
+_HEADER = re.compile(r"(?:Netid\s*+)?(?:State\s*+)?Recv-Q\s*+Send-Q\s*+Local Address")
 _ROW = re.compile(
     rf"(?:(?P<kind>[a-z][a-z_0-9]{{1,6}}|\?\?\?)\s*+)?(?:(?P<state>{_STATE})\s++)?"
     r"(?P<queue>\d{1,12})\s++(?P<limit>\d{1,12})\s++(?P<local>\S++)\s++(?P<peer>\S++)(?P<rest>.*)"

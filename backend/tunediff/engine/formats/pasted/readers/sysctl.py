@@ -39,11 +39,16 @@ def _bare_values(block: Block, seen: Seen) -> Iterator[Line]:
     paths = [f"/{path}" for path in _PATH.findall(block.hint)]
     if block.command.count("sysctl -n"):
         paths = [f"/proc/sys/{key.replace('.', '/')}" for key in re.findall(KEY, block.command)]
-    if len(paths) == len(block.lines):
+    if len(paths) == len(block.all_lines) == len(block.lines):
         for path, line in zip(paths, block.lines, strict=True):
             if not (line.text.startswith(("/", "cat:")) or _SETTING.fullmatch(line.text)):
                 _file(path, line.text, line, seen)
                 yield line
+        return
+    for line, command in block.bare_numbers():
+        if len(named := _PATH.findall(command)) == 1:
+            _file(f"/{named[0]}", line.text, line, seen)
+            yield line
 
 
 def _file(path: str, value: str, line: Line, seen: Seen) -> None:

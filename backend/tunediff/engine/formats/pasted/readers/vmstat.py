@@ -36,7 +36,7 @@ def read(block: Block, seen: Seen) -> Iterator[Line]:
         elif not _GROUPS.match(line.text):
             continue
         yield line
-    _samples(block, seen, table, since_boot=bool(header) and not block.has_option("y"))
+    _samples(block, seen, table, since_boot=bool(header) and not block.has_option("vmstat", "y"))
 
 
 def _samples(

@@ -1,0 +1,39 @@
+"""Puts nginx's files where its main file's `include` lines look for them."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from tunediff.engine.formats.pasted.configs import NGINX_MAIN
+from tunediff.engine.formats.pasted.pieces import Piece
+
+_INCLUDE = re.compile(rb"""^[ \t]*+include[ \t]++["']?([^\s;"']{1,200})""", re.MULTILINE)
+_MOST_INCLUDES = 200
+
+
+def place_nginx_files(pieces: Sequence[tuple[Piece, bytes]]) -> None:
+    """Changes only the paths that are guesses."""
+    files = [(piece, data) for piece, data in pieces if piece.formats == ("nginx-conf",)]
+    mains = [piece for piece, _ in files if (piece.path or "").endswith("/nginx.conf")]
+    if not mains:
+        return
+    main = max(mains, key=lambda piece: piece.name.endswith("nginx.conf"))
+    home, folder = posixpath.dirname(main.path or NGINX_MAIN), posixpath.dirname(main.name)
+    named = (
+        match.decode(errors="replace") for _, data in files for match in _INCLUDE.findall(data)
+    )
+    includes = list(dict.fromkeys(posixpath.join(home, name) for name in named))[:_MOST_INCLUDES]
+    for piece, _ in files:
+        if piece is main or not piece.path_is_guess or piece.line:
+            continue
+        base = posixpath.basename(piece.name)
+        relative = piece.name.removeprefix(f"{folder}/") if folder else piece.name
+        beside = posixpath.normpath(posixpath.join(home, relative))
+        # Saved on its own, a file has lost its folder.
+        moved = [posixpath.join(posixpath.dirname(pattern), base) for pattern in includes]
+        moved.sort(key=lambda path: (path not in includes, "modules" in path or "stream" in path))
+        candidates = [beside] if "/" in relative else [beside, *moved]
+        included = (c for c in candidates if any(fnmatchcase(c, glob) for glob in includes))
+        in_tree = "/" in relative and beside.startswith(f"{home}/")
+        piece.path = next(included, beside if in_tree else piece.path)
