@@ -107,3 +107,17 @@ def test_a_cause_takes_its_worst_symptoms_priority_and_comes_first():
 def test_causes_that_form_a_loop_lose_no_finding():
     ranked = rank([symptom("a", causes="b"), symptom("b", causes="a"), symptom("c", causes="c")])
     assert [found.subject for found in ranked] == ["b", "a", "c"]
+
+
+def test_a_pattern_takes_the_most_harmful_match_and_brackets_are_plain():
+    found = rank(
+        [symptom("s", "P0", ["[::1]:*"]), symptom("[::1]:1", "P2"), symptom("[::1]:2", "P1")]
+    )
+    assert [(f.subject, f.caused_by) for f in found[:2]] == [("[::1]:2", None), ("s", "r:[::1]:2")]
+
+
+def test_harmful_only_passes_over_a_p2_cause():
+    found = rank(
+        [Symptom(finding("s", "P0"), ("r:near",), harmful_only=True), symptom("near", "P2")]
+    )
+    assert [(f.priority, f.caused_by) for f in found] == [("P0", None), ("P2", None)]

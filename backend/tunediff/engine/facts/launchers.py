@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from tunediff.engine.facts.config.limits import LoginLimit, LoginLimits
 from tunediff.engine.facts.config.systemd import UnitConfig
 from tunediff.engine.facts.descriptors import own_unit
 from tunediff.engine.formats.config.file import ConfigError
@@ -37,6 +38,22 @@ def login_user(process: Process) -> str | None:
     if not in_session or process.container or process.uid is None:
         return None
     return "root" if process.uid == 0 else f"{process.uid}:{process.uid}"
+
+
+def meant_for(observed: Observations, unit: str) -> LoginLimit | None:
+    """The `nofile` line of limits.conf that looks as if it applied to a unit with no limit of its
+    own. Raises ConfigError."""
+    files = observed.files_in(HOST_ROOT)
+    login = LoginLimits(files)
+    if not any(entry.item == "nofile" for entry in login.entries):
+        return None
+    config = UnitConfig(files, unit)
+    if config.get("LimitNOFILE") or config.get("PAMName"):
+        return None
+    # Whoever writes `*` for a daemon that starts as root means it to apply.
+    user = config.get("User")
+    users = (user.value if user else "root", unit.removesuffix(".service"), "*")
+    return next(filter(None, (login.winner(name, "soft", "nofile") for name in users)), None)
 
 
 def _runs(observed: Observations, unit: str) -> str | None:

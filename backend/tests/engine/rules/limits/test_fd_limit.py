@@ -66,12 +66,25 @@ def test_a_service_at_its_hard_limit_gets_a_drop_in():
     assert values(finding) == {"LimitNOFILE": "16384:16384"}
 
 
-@pytest.mark.parametrize("unit", [None, "session-4.scope", "user@1000.service", "cron.service"])
+@pytest.mark.parametrize("unit", [None, "user@1000.service", "cron.service"])
 def test_a_unit_that_only_launched_it_is_not_edited(unit):
     finding = finding_of(BundleBuilder().process(70, "api", unit=unit, **FULL))
     assert finding.fix.intents == ()
     assert "ulimit -n 4096" in finding.fix.summary
     assert "select()" in finding.fix.risk_note
+
+
+def test_a_login_gets_limits_d_and_a_container_its_ulimit():
+    login = BundleBuilder().process(70, "api", unit="session-4.scope", uid=1000, **FULL)
+    assert finding_of(login).fix.intents[0].user == "1000:1000"
+    contained = finding_of(BundleBuilder().process(70, "api", container="4f1c", **FULL))
+    assert values(contained) == {"nofile": "4096:524288"}
+
+
+def test_a_lowered_nr_open_is_raised_first():
+    host = BundleBuilder().spring(fds=65536, nofile=(65536, 65536))
+    finding = finding_of(host.pairs("host/sysctl", {"fs.nr_open": 65536}))
+    assert [intent.value for intent in finding.fix.intents] == ["1048576", "262144:262144"]
 
 
 def test_nr_open_is_never_passed():

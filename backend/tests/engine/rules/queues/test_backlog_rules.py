@@ -24,7 +24,7 @@ def nginx(limit, listen="8080", **network):
 
 
 def only(host, rule):
-    (finding,) = host.analyze().findings
+    (finding,) = (found for found in host.analyze().findings if found.priority != "P2")
     assert finding.rule == rule
     return finding
 
@@ -193,7 +193,7 @@ def test_a_lone_total_fires_unconfirmed():
     [("net/netstat", "nstat"), ("/sysctl", "somaxconn"), ("listeners", "singled out")],
 )
 def test_missing_input_is_a_skip_that_says_what_to_do(rule, member, named):
-    check, findings = outcome(overloaded_nginx().without(member).analyze(), rule)
+    check, findings = outcome(nginx(128).without(member).analyze(), rule)
     assert (check.status, findings) == ("skipped", [])
     assert named in check.reason
 

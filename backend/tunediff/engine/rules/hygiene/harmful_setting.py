@@ -61,6 +61,7 @@ class _Harm:
     undo: SetSysctl
     label: str = ""
     shown: Activity | None = None
+    check: str = ""
 
 
 @rule("harmful-setting", reference="tcp(7), ext4(5)")
@@ -92,6 +93,7 @@ def _of_tcp(tunables: Tunables, limits: Limits) -> Iterator[_Harm]:
             set_in(network, TW_RECYCLE, 0, "The kernel's default. Linux 4.12 removed the setting."),
             "Connections refused for their timestamp",
             limits.exceeded(network.activity("TcpExt.PAWSPassive")),
+            network.watch("TcpExt.PAWSPassive", then=f"sysctl {TW_RECYCLE}"),
         )
     if 0 in _values(tunables, key := "net.ipv4.tcp_syncookies"):
         yield _Harm(
@@ -101,6 +103,7 @@ def _of_tcp(tunables: Tunables, limits: Limits) -> Iterator[_Harm]:
             set_in(network, key, 1, "The kernel's default. Cookies are sent only when needed."),
             "SYNs dropped",
             limits.exceeded(network.activity("TcpExt.TCPReqQFullDrop")),
+            network.watch("TcpExt.TCPReqQFullDrop", then=f"sysctl {key}"),
         )
 
 
@@ -151,7 +154,7 @@ def _undone(tunables: Tunables, harm: _Harm) -> Finding:
             *of_lines([saved] if saved else []),
         ),
         fix=Fix(summary=summary, intents=(intent,), activation=Activation.LIVE),
-        check_command=grep_sysctl(harm.key),
+        check_command=(shown and harm.check) or grep_sysctl(harm.key),
     )
 
 

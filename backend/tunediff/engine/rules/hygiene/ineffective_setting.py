@@ -12,18 +12,17 @@ The fix mends or removes the line. `limits.conf` stays as it is, since logins us
 import shlex
 from collections.abc import Iterator
 
-from tunediff.engine.facts.config.limits import LoginLimit, LoginLimits
+from tunediff.engine.facts.config.limits import LoginLimit
 from tunediff.engine.facts.config.nginx_proxy import proxy_passes
 from tunediff.engine.facts.config.setting import whole_number
 from tunediff.engine.facts.config.spring import spring_config
-from tunediff.engine.facts.config.systemd import UnitConfig
 from tunediff.engine.facts.descriptors import Descriptors, highest_limit, open_files
 from tunediff.engine.facts.host import Host, Missing
-from tunediff.engine.facts.launchers import unit_of, units_with_files
+from tunediff.engine.facts.launchers import meant_for, unit_of, units_with_files
 from tunediff.engine.facts.nginx import Nginx, NginxServers
 from tunediff.engine.facts.tunables import Tunables
 from tunediff.engine.formats.config.file import ConfigError
-from tunediff.engine.formats.observed import HOST_ROOT, Limit, Observations, Service
+from tunediff.engine.formats.observed import Limit, Observations, Service
 from tunediff.engine.model.base import Activation, Priority, Risk
 from tunediff.engine.model.findings import Finding, Fix
 from tunediff.engine.model.fixes import (
@@ -37,7 +36,7 @@ from tunediff.engine.rules.hygiene.citing import place, written
 from tunediff.engine.rules.hygiene.dead_lines import MISLEADS, dead_lines
 from tunediff.engine.rules.rule import Outcome, rule
 
-_SYSTEMD_HARD = 524288
+_SYSTEMD_SOFT, _SYSTEMD_HARD = 1024, 524288
 
 
 @rule("ineffective-setting", reference="sysctl.d(5), systemd.exec(5)")
@@ -82,22 +81,14 @@ def _sets_its_own(host: Host, service: Service | None) -> bool:
 
 
 def _login_limits(host: Host) -> Iterator[Outcome]:
-    files = host.observed.files_in(HOST_ROOT)
-    login = LoginLimits(files)
-    if not any(entry.item == "nofile" for entry in login.entries):
-        return
     for unit, live in _unit_limits(host).items():
         try:
-            config = UnitConfig(files, unit)
-            own, user, pam = (config.get(name) for name in ("LimitNOFILE", "User", "PAMName"))
+            entry = meant_for(host.observed, unit)
         except ConfigError as error:
             yield Missing(f"{unit} could not be read: {error}.")
             continue
-        # Whoever writes `*` for a daemon that starts as root means it to apply.
-        users = (user.value if user else "root", unit.removesuffix(".service"), "*")
-        entry = next(filter(None, (login.winner(name, "soft", "nofile") for name in users)), None)
         wanted = whole_number(entry.value) if entry else None
-        if entry and wanted and not own and not pam and wanted > (live.soft if live else 1024):
+        if entry and wanted and wanted > (live.soft if live else _SYSTEMD_SOFT):
             yield _misses_unit(host.observed, unit, entry, wanted, live)
 
 

@@ -10,10 +10,12 @@ process never closed, a higher limit only postpones the failure, so no change is
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pydantic import Field
 
+from tunediff.engine.facts.config.setting import whole_number
 from tunediff.engine.facts.descriptors import (
     Descriptors,
     Program,
@@ -25,12 +27,13 @@ from tunediff.engine.facts.descriptors import (
     usage,
 )
 from tunediff.engine.facts.host import Host
-from tunediff.engine.facts.launchers import unit_of
+from tunediff.engine.facts.launchers import meant_for, unit_of
 from tunediff.engine.facts.leaks import Leaks
 from tunediff.engine.facts.measures import level
 from tunediff.engine.facts.nginx import Nginx, NginxServers
 from tunediff.engine.facts.workloads import OPEN_CONNECTIONS, Workloads
-from tunediff.engine.formats.observed import Limit, Process
+from tunediff.engine.formats.config.file import ConfigError
+from tunediff.engine.formats.observed import Limit, Observations, Process
 from tunediff.engine.model.base import Activation, Priority, Risk
 from tunediff.engine.model.findings import Evidence, Finding, Fix
 from tunediff.engine.model.fixes import Intent, SetSysctl
@@ -39,7 +42,7 @@ from tunediff.engine.rules.counters import dated, is_current
 from tunediff.engine.rules.limits.raising import raise_rlimit
 from tunediff.engine.rules.nginx.capacity import raise_capacity
 from tunediff.engine.rules.rule import Outcome, Symptom, Thresholds, rule
-from tunediff.engine.rules.sizing import with_headroom
+from tunediff.engine.rules.sizing import Sized, with_headroom
 from tunediff.engine.rules.wording import count, percent
 
 _SELECT_LIMIT = _USUAL_SOFT = 1024
@@ -178,6 +181,15 @@ def _nginx_workers(host: Host, short: _Short, unit: str | None) -> Nginx | None:
     return nginx if short.process is None or short.process in nginx.workers else None
 
 
+def _or_as_meant(observed: Observations, unit: str | None, target: Sized) -> Sized:
+    """An operator who raised limits.conf in vain has already chosen a value."""
+    with suppress(ConfigError):
+        entry = meant_for(observed, unit) if unit else None
+        if entry and (meant := whole_number(entry.value) or 0) > target.value:
+            return Sized(meant, f"{target.arithmetic}, raised to the {count(meant)} of limits.conf")
+    return target
+
+
 def _fix(host: Host, short: _Short, seen: Usage | None) -> Fix:
     observed, program, limit = host.observed, short.program, short.limit
     unit, nr_open = unit_of(observed, program.name, short.process), highest_limit(observed)
@@ -200,7 +212,7 @@ def _fix(host: Host, short: _Short, seen: Usage | None) -> Fix:
 
     highest = max(nr_open, _USUAL_NR_OPEN)
     target = with_headroom(in_use, f"{count(in_use)} in use", 4 if short.exhausted else 2)
-    target = target.at_most(highest, "fs.nr_open")
+    target = _or_as_meant(observed, unit, target).at_most(highest, "fs.nr_open")
     if limit is None or target.value <= limit.soft:
         return Fix(summary="Its limit is already fs.nr_open. Look for a leak before raising that.")
     hard = int(max(min(limit.hard, nr_open), target.value))
