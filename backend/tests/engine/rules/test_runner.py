@@ -121,3 +121,9 @@ def test_harmful_only_passes_over_a_p2_cause():
         [Symptom(finding("s", "P0"), ("r:near",), harmful_only=True), symptom("near", "P2")]
     )
     assert [(f.priority, f.caused_by) for f in found] == [("P0", None), ("P2", None)]
+
+
+def test_a_busy_cpu_comes_after_any_named_limit_of_its_priority():
+    busy = Symptom(finding("host").model_copy(update={"rule": "cpu-saturated"}), ())
+    found = rank([busy, symptom("pool", confirmed=False), symptom("risk", "P2")])
+    assert [f.subject for f in found] == ["pool", "host", "risk"]

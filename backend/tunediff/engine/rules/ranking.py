@@ -46,8 +46,10 @@ def _matching(pattern: str, keys: Collection[str]) -> list[str]:
     return [key for key in keys if fnmatchcase(key, glob)]
 
 
-def _harm(finding: Finding) -> tuple[str, bool, float, str]:
-    return finding.priority, not finding.confirmed, -(finding.share or 0), finding.key
+def _harm(finding: Finding) -> tuple[str, bool, bool, float, str]:
+    # A busy CPU is the binding limit only when no finding of its priority names another.
+    last = finding.rule == "cpu-saturated"
+    return finding.priority, last, not finding.confirmed, -(finding.share or 0), finding.key
 
 
 def _chain(key: str | None, cause_of: dict[str, str]) -> Iterator[str]:
