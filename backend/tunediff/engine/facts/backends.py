@@ -19,7 +19,8 @@ from tunediff.engine.facts.usage import cores_allowed
 from tunediff.engine.formats.observed import Namespace
 
 _HOST_FULL = 0.85
-_OWN_PART = 0.3
+# On a full host, the share of the CPUs from which it is its own load, and not a neighbour's.
+_OWN_PART = 0.45
 _COMPILER_THREADS = ("C1 Compiler", "C2 Compiler")
 
 
@@ -89,7 +90,7 @@ class Backend:
     def pool_unknown(self) -> bool:
         """Its threads could be waiting on a pool, and nothing shows whether they are."""
         pool = self.pool
-        if pool is None or pool.active or (pool.open and pool.open.peak == 0):
+        if pool is None or pool.active:
             return False
         return pool.size is None or pool.size < self.busy
 

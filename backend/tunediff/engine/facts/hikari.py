@@ -144,8 +144,14 @@ class Pool:
     @cached_property
     def _sockets(self) -> Conversations:
         """Only when they are all this pool's, since the census does not say who waits."""
-        if self.app.namespace is None or not self._own_sockets:
+        namespace, process = self.app.namespace, self.app.process
+        if namespace is None:
             return Conversations()
-        found = towards(self.app.namespace, self.servers)
+        if not self._own_sockets:
+            # A pool opens nothing until its first use. Without its URL, any socket could be its.
+            held = process.sockets if process else None
+            unused = held is not None and (self._url or not any(g.outbound for g in held))
+            return towards(namespace, ()) if unused else Conversations()
+        found = towards(namespace, self.servers)
         own = sum(max(count for _, count in group.counts) for group in self._own_sockets)
         return found if found.open and found.open.peak <= 1.25 * own + 1 else Conversations()

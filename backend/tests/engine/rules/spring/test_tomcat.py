@@ -44,6 +44,13 @@ def test_threads_that_may_be_waiting_for_an_unseen_pool_get_no_edit():
     assert (found.confirmed, found.fix.intents) == (False, ())
 
 
+def test_a_pool_that_has_opened_nothing_does_not_hold_the_threads_back():
+    host = few_threads(pool=5).tomcat(10, 10)
+    held = f"pid direction state address port count\n{JAVA} in ESTAB 127.0.0.1 8081 200"
+    host.ends("netns/4026531840/socket-owners", held, held)
+    assert values(finding(host, LOW)) == {"threads.max": "300"}
+
+
 def test_a_larger_value_that_awaits_a_restart_is_not_lowered():
     host = AppHost().app(threads=500, cores=0.05).clients(200, 190).tomcat(10, 10)
     assert values(finding(host, LOW)) == {"threads.max": "500"}

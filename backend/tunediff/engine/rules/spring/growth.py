@@ -73,8 +73,8 @@ def grow(backend: Backend, backends: Backends) -> Fix:
     active = _active(backend)
     working = _working(backend, active)
     factor, why = _factor(backend, working)
-    scale, size = factor * HEADROOM, 0
-    if pool and pool.size and active and active * scale > pool.size:
+    supplied, size = math.inf, 0
+    if pool and pool.size and active and active * factor * HEADROOM > pool.size:
         wanted = _scaled(active, _in_use(pool, active), factor, why)
         wanted = _within_database(plan, pool, wanted, backends)
         if wanted.value >= _WORTH_A_RESTART * pool.size and _follows_its_property(pool):
@@ -82,12 +82,12 @@ def grow(backend: Backend, backends: Backends) -> Fix:
             size = wanted.value
         elif backend.pool_exhausted:
             return _no_larger_pool(pool, wanted)
-        scale = min(scale, max(size, pool.size) / active)
+        supplied = math.ceil(working * max(size, pool.size) / active)
 
     running = backend.tomcat.max_threads if backend.tomcat else None
     if running:
         threads = _scaled(working, f"{count(working)} threads at work", factor, why)
-        threads = threads.at_most(math.ceil(working * scale), "what the pool can supply")
+        threads = threads.at_most(supplied, "what the pool can supply")
         threads = _within_tasks(backend, threads.at_least(size), running)
         if threads.value >= _WORTH_A_RESTART * running or size > running:
             plan.set(THREADS_MAX, threads, running)

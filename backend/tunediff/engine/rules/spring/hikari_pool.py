@@ -52,7 +52,7 @@ def check(backends: Backends, workloads: Workloads, limits: Limits) -> Iterator[
             finding = _finding(backend, pool, failing, _fix(backend, pool, backends, limits))
             under = workloads.under(TRAFFIC, backend.app.service)
             yield Symptom(finding.model_copy(update={"seen_under": under}), _causes(pool))
-        elif pool.active is None and not (pool.open and pool.open.peak == 0):
+        elif pool.active is None:
             yield Missing(f"The pool of {backend.name} was not measured.", TURN_ON_METRICS)
 
 
