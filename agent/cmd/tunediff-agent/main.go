@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"strings"
 	"syscall"
 	"unicode"
@@ -59,11 +58,6 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
 	os.Exit(execute(ctx, os.Args[1:], console{os.Stdout, os.Stderr}))
-}
-
-// beFrugal keeps the agent on one core, which also spares the CPU that idle threads spend looking for work.
-func beFrugal() {
-	runtime.GOMAXPROCS(1)
 }
 
 func execute(ctx context.Context, arguments []string, out console) int {

@@ -39,14 +39,14 @@ type tick struct{ number, last int }
 
 func (t tick) isEdge() bool { return t.number == 0 || t.number == t.last }
 
-// often returns a test that passes at the edges, and about ten times between, but at least every 5 samples.
+// often returns a test that passes at the edges, and about five times between, but at least every 5 samples unless leastApart is more.
 func often(leastApart int) func(tick) bool {
 	next := 0
 	return func(now tick) bool {
 		if now.number < next && !now.isEdge() {
 			return false
 		}
-		next = now.number + min(max(now.last/10, leastApart), 5)
+		next = now.number + max(min((now.last+5)/6, 5), leastApart)
 		return true
 	}
 }
@@ -67,6 +67,7 @@ func Capture(ctx context.Context, options Options) *bundle.Bundle {
 	}
 	host := takeSurvey(session, options)
 	session.addLead(options.Lead)
+	var configured configuredSysctls
 	var descriptors descriptorTable
 	var stubs, actuators statusSources
 	session.run(ctx, options, []collector{
@@ -84,9 +85,9 @@ func Capture(ctx context.Context, options Options) *bundle.Bundle {
 		audit(options.FS),
 		hostConfigFiles(options.FS),
 		containers(host),
-		hostSysctls(options.FS),
-		networkSysctls(host),
-		sysctlFiles(options.FS),
+		sysctlFiles(options.FS, &configured),
+		hostSysctls(options.FS, &configured),
+		networkSysctls(host, &configured),
 		systemdUnits(host),
 		cgroups(host),
 		filesystems(options.FS),

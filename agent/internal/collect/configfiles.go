@@ -21,8 +21,9 @@ const maxConfigSize = 2 << 20
 // configFiles copies config files from one file system into the bundle, redacted.
 type configFiles struct {
 	*hostfs.Tree
-	r    *recorder
-	root string
+	r      *recorder
+	root   string
+	onCopy func(text string) // may be nil
 }
 
 // hostFiles reads the host's files with the agent's own rights.
@@ -31,7 +32,7 @@ func hostFiles(r *recorder, fs hostfs.FS) (configFiles, error) {
 	if err == nil {
 		r.keep(tree)
 	}
-	return configFiles{tree, r, hostRoot}, err
+	return configFiles{Tree: tree, r: r, root: hostRoot}, err
 }
 
 // files reads what the process sees, with the process's rights.
@@ -48,7 +49,7 @@ func (p process) files(r *recorder) (configFiles, error) {
 	if err == nil {
 		r.keep(tree)
 	}
-	return configFiles{tree, r, root}, err
+	return configFiles{Tree: tree, r: r, root: root}, err
 }
 
 // copy stores a file, and returns its text as it is on the host.
@@ -68,6 +69,9 @@ func (c configFiles) copy(name string, kind redact.Kind) (string, error) {
 	text, err := hostfs.ReadAll(file, name, maxConfigSize)
 	if err != nil {
 		return "", err
+	}
+	if c.onCopy != nil {
+		c.onCopy(string(text))
 	}
 	return string(text), c.store(entry, kind, text)
 }

@@ -52,7 +52,10 @@ func counters(name string, fs hostfs.FS, sources []source, explain func(error) e
 					continue
 				}
 				if text, err := hostfs.Reread(file, &buffer); !r.failed(explain(err)) {
-					r.frame(sources[i].member, sources[i].filter(text))
+					text = sources[i].filter(text)
+					if r.frame(sources[i].member, text); now.number == 0 && !sources[i].edgesOnly {
+						r.reserve(sources[i].member, now.last*(len(text)+len(text)/32+len("@@ 100000\n")))
+					}
 				}
 			}
 		},

@@ -12,8 +12,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Telling a socket from a file costs a system call, so between the edges it is done for this many in all.
-const routineDescriptorBudget = 2048
+// Telling a socket from a file costs a system call. So between the edges it is done
+// only for an nginx worker that could be near worker_connections, and for this many in all.
+const (
+	routineDescriptorBudget = 2048
+	// A process with fewer than this, and no listener, is counted at the edges only.
+	fewDescriptors = 64
+	crowdedWorker  = 384
+)
 
 // descriptorTable passes the holder of each socket from the collector that reads descriptors to the census.
 type descriptorTable struct {
@@ -41,23 +47,23 @@ func (t *descriptorTable) take() map[uint64]int32 {
 }
 
 // countDescriptors records how many a process has open and, if that is at most limit,
-// how many are sockets. It returns those, and the number that it looked at.
-func countDescriptors(r *recorder, p process, limit int) (inodes []uint64, inspected int) {
+// how many are sockets. It returns the count, and those sockets.
+func countDescriptors(r *recorder, p process, limit int) (open int, inodes []uint64) {
 	open, names, err := p.descriptors(limit)
 	if errors.Is(err, fs.ErrPermission) {
 		err = fmt.Errorf("descriptors of other users' processes: %w", fs.ErrPermission)
 	}
 	if hasEnded(err) || r.failed(err) {
-		return nil, 0
+		return 0, nil
 	}
 	sockets := -1
 	if open <= limit {
 		if inodes, err = p.socketInodes(names); err == nil {
-			sockets, inspected = len(inodes), open
+			sockets = len(inodes)
 		}
 	}
 	r.frame(p.member("fds"), appendCells([]byte("open sockets\n"), open, sockets))
-	return inodes, inspected
+	return open, inodes
 }
 
 // descriptors counts a process's descriptors, and names them if there are at most limit.

@@ -55,10 +55,20 @@ func (c *census) addFlow(to endpoint, s sockdiag.Socket) {
 // isAwaitingAnswer reports whether the client's side spoke last.
 func isAwaitingAnswer(flow sockdiag.Flow, inbound bool) bool {
 	if inbound {
-		return flow.BytesReceived != 0 && (flow.SinceReceived < flow.SinceSent || flow.BytesSent == 0)
+		return flow.BytesReceived != 0 && (!spokeLast(flow) || flow.BytesSent == 0)
 	}
 	const handshake = 1 // counts as an acknowledged byte
-	return flow.SinceSent < flow.SinceReceived || (flow.BytesReceived == 0 && flow.BytesSent > handshake)
+	return spokeLast(flow) || (flow.BytesReceived == 0 && flow.BytesSent > handshake)
+}
+
+// spokeLast reports whether this end sent data after it last received any.
+func spokeLast(flow sockdiag.Flow) bool {
+	if flow.SinceSent != flow.SinceReceived {
+		return flow.SinceSent < flow.SinceReceived
+	}
+	// Both were in one clock tick. Data that is unacknowledged, or got a delayed ACK of its own, had no reply.
+	const longestDelayedAck = 500
+	return flow.Unacknowledged > 0 || (flow.SinceAck < flow.SinceReceived && flow.SinceReceived-flow.SinceAck <= longestDelayedAck)
 }
 
 func flowTable(flows map[endpoint]*flowTally) []byte {

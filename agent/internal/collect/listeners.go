@@ -12,10 +12,12 @@ const maxListenerRows = 2000
 // listeners samples each accept queue against its limit, and each UDP server's receive buffer.
 func listeners(host survey) collector {
 	var table []byte
+	hasIPv6 := map[*namespace]bool{}
 	record := func(r *recorder, n *namespace, member string, source sockdiag.Source, states sockdiag.States) error {
 		table = append(table[:0], "address port queue limit inode drops\n"...)
 		rows := 0
 		err := source.Each(states, func(s sockdiag.Socket) {
+			hasIPv6[n] = hasIPv6[n] || s.IsIPv6
 			if rows++; rows <= maxListenerRows {
 				table = appendCells(s.Local.Addr().AppendTo(table), int(s.Local.Port()), s.Queue, s.Limit, int(s.Inode), s.Drops)
 			}
@@ -36,7 +38,12 @@ func listeners(host survey) collector {
 			if n.limited != nil {
 				r.failed(n.explain(fmt.Errorf("queue limits are unknown: %w", n.limited)))
 			}
-			r.failed(n.explain(record(r, n, "listeners", n.sockets, sockdiag.Listeners)))
+			source := n.sockets
+			if conn, ok := source.(sockdiag.Conn); ok && !now.isEdge() {
+				conn.OnlyIPv4 = !hasIPv6[n]
+				source = conn
+			}
+			r.failed(n.explain(record(r, n, "listeners", source, sockdiag.Listeners)))
 			// A kernel can have diagnostics for TCP and not for UDP.
 			if now.isEdge() && record(r, n, "udp", n.sockets, sockdiag.UDPServers) != nil {
 				_ = record(r, n, "udp", n.table, sockdiag.UDPServers)

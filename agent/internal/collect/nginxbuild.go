@@ -1,12 +1,10 @@
 package collect
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -19,7 +17,7 @@ import (
 const maxNginxBinary = 128 << 20
 
 var (
-	nginxVersion = regexp.MustCompile(`^nginx version: [\w-]+/(\d+\.\d+\.\d+)`)
+	nginxVersion = regexp.MustCompile(`^[\w-]+/(\d+\.\d+\.\d+)`)
 	nginxOption  = regexp.MustCompile(` -[qtT]*([cpges]) ?`)
 )
 
@@ -76,18 +74,21 @@ func readNginxBuild(master process, tree *hostfs.Tree, program string) (nginxBui
 	}
 	defer binary.Close()
 	var build nginxBuild
-	texts := bufio.NewReaderSize(io.LimitReader(binary, maxNginxBinary), 64<<10)
-	for build.version == "" || build.config == "" {
-		text, err := texts.ReadSlice(0)
-		if err != nil && err != bufio.ErrBufferFull {
+	// A text that one piece cuts off is whole in the next.
+	const piece, overlap = 64 << 10, 8 << 10
+	buffer := make([]byte, piece+overlap)
+	for at := int64(0); build.version == "" || build.config == ""; at += piece {
+		size, _ := binary.ReadAt(buffer, at)
+		if size == 0 || at > maxNginxBinary {
 			return build, fmt.Errorf("%s does not say how nginx was built", binary.Name())
 		}
-		if at := bytes.Index(text, []byte("nginx version: ")); at >= 0 {
-			if match := nginxVersion.FindSubmatch(text[at:]); match != nil {
+		if _, text, found := bytes.Cut(buffer[:size], []byte("nginx version: ")); found && build.version == "" {
+			if match := nginxVersion.FindSubmatch(text); match != nil {
 				build.version = string(match[1])
 			}
 		}
-		if _, arguments, found := bytes.Cut(text, []byte("configure arguments:")); found {
+		_, text, _ := bytes.Cut(buffer[:size], []byte("configure arguments:"))
+		if arguments, _, isWhole := bytes.Cut(text, []byte{0}); isWhole {
 			build.prefix = cmp.Or(configureOption(string(arguments), "--prefix="), "/usr/local/nginx")
 			build.config = cmp.Or(configureOption(string(arguments), "--conf-path="), "conf/nginx.conf")
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -12,8 +13,11 @@ import (
 	"tunediff/agent/internal/sockdiag"
 )
 
-// Servers listen before they accept, so listeners have low descriptors.
-const earlyDescriptors = 1024
+// Servers listen before they accept, so listeners have low descriptors. Higher ones are read only while an owner is missing.
+const (
+	firstDescriptors = 32
+	earlyDescriptors = 1024
+)
 
 // findOwners finds the processes that hold each listener, UDP server and packet socket.
 func findOwners(r *recorder, host *survey) {
@@ -37,15 +41,17 @@ func findOwners(r *recorder, host *survey) {
 	delete(unowned, 0) // The kernel's own listeners have no inode.
 	host.ports, host.holdsSocket = map[int][]netip.AddrPort{}, map[int]bool{}
 	denied := false
-	search := func(p process, limit int) (descriptors int) {
+	found := map[uint64]bool{0: true}
+	search := func(p process, from, limit int) (descriptors int) {
 		names, err := p.fs.Names(p.path("fd"), limit)
 		denied = denied || errors.Is(err, fs.ErrPermission)
-		inodes, err := p.socketInodes(names[min(len(names), earlyDescriptors-limit):])
+		inodes, err := p.socketInodes(names[min(len(names), from):])
 		denied = denied || errors.Is(err, fs.ErrPermission)
 		slices.Sort(inodes)
 		for _, inode := range slices.Compact(inodes) {
 			if held, ok := all[inode]; ok && tables[held.network] != nil {
 				delete(unowned, inode)
+				found[inode] = true
 				if host.holdsSocket[p.pid] = true; held.address.IsValid() {
 					host.ports[p.pid] = append(host.ports[p.pid], held.address)
 				}
@@ -56,13 +62,16 @@ func findOwners(r *recorder, host *survey) {
 	}
 	var crowded []process
 	for _, p := range host.processes {
-		if len(all) > 0 && search(p, earlyDescriptors) == earlyDescriptors {
+		if len(all) > 0 && search(p, 0, firstDescriptors) == firstDescriptors {
 			crowded = append(crowded, p)
 		}
 	}
+	if slices.ContainsFunc(slices.Collect(maps.Keys(all)), func(inode uint64) bool { return !found[inode] }) {
+		crowded = slices.DeleteFunc(crowded, func(p process) bool { return search(p, firstDescriptors, earlyDescriptors) < earlyDescriptors })
+	}
 	for _, p := range crowded {
 		if len(unowned) > 0 {
-			search(p, 0)
+			search(p, earlyDescriptors, 0)
 		}
 	}
 	if denied && len(unowned) > 0 {

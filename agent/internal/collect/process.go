@@ -98,6 +98,11 @@ func (p process) again() (process, bool) {
 	return now, ok && now.born == p.born
 }
 
+func (p process) isAlive() bool {
+	_, alive := p.again()
+	return alive
+}
+
 // hasEnded reports whether an error only means that a process is gone.
 func hasEnded(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESRCH)

@@ -21,6 +21,8 @@ var allowedVariable = regexp.MustCompile(`^(?:JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS
 func processDetails(host survey, descriptors *descriptorTable) collector {
 	var watched []process
 	var diskUse map[int]diskReading
+	open := map[int]int{} // descriptors, when last counted
+	gone := map[int]bool{}
 	isDue := often(1)
 	return collector{
 		name: "processes",
@@ -46,11 +48,22 @@ func processDetails(host survey, descriptors *descriptorTable) collector {
 				budget = math.MaxInt
 			}
 			for _, p := range watched {
-				if _, alive := p.again(); alive {
-					inodes, inspected := countDescriptors(r, p, budget)
-					if budget -= inspected; now.isEdge() {
-						descriptors.add(p.pid, inodes)
-					}
+				if !now.isEdge() && open[p.pid] < fewDescriptors && !host.holdsSocket[p.pid] {
+					continue
+				}
+				if gone[p.pid] = gone[p.pid] || (now.isEdge() && !p.isAlive()); gone[p.pid] {
+					continue
+				}
+				limit := 0
+				if now.isEdge() || (p.isNginx() && open[p.pid] >= crowdedWorker) {
+					limit = budget
+				}
+				count, inodes := countDescriptors(r, p, limit)
+				gone[p.pid] = count == 0 && !p.isAlive() // Its PID could be another's by the next count.
+				if open[p.pid] = count; now.isEdge() {
+					descriptors.add(p.pid, inodes)
+				} else if count <= limit {
+					budget -= count
 				}
 			}
 		},

@@ -28,6 +28,7 @@ const (
 type session struct {
 	started   time.Time
 	recorders []*recorder
+	worker    *worker
 	secrets   []*regexp.Regexp // the operator's
 
 	lock    sync.Mutex // guards what follows, and the recorders' fields
@@ -53,23 +54,24 @@ func (s *session) step(name string, deadline time.Duration, work func(*recorder)
 	if work == nil || !r.change(func() {}) {
 		return false
 	}
-	began, done := time.Now(), make(chan struct{})
-	go func() {
-		defer close(done)
-		defer r.survive()
-		work(r)
-	}()
+	began := time.Now()
 	defer func() { r.spent += time.Since(began) }()
-	select {
-	case <-done:
-		return true
-	case <-time.After(deadline):
-		r.stop(bundle.Timeout, fmt.Sprintf("no answer within %s", deadline))
-		return false
+	if s.worker == nil {
+		s.worker = startWorker()
 	}
+	if s.worker.run(deadline, func() { defer r.survive(); work(r) }) {
+		return true
+	}
+	r.stop(bundle.Timeout, fmt.Sprintf("no answer within %s", deadline))
+	s.worker.dismiss()
+	s.worker = nil
+	return false
 }
 
 func (s *session) close() {
+	if s.worker != nil {
+		s.worker.dismiss()
+	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.ended = true
@@ -139,6 +141,10 @@ func (r *recorder) frame(member string, text []byte) { r.frameAt(member, time.No
 
 func (r *recorder) frameAt(member string, at time.Time, text []byte) {
 	r.add(len(text), func(b *bundle.Bundle) { b.AddFrame(member, at, text) })
+}
+
+func (r *recorder) reserve(member string, size int) {
+	r.change(func() { r.session.bundle.Reserve(member, min(size, maxCollectorSize)) })
 }
 
 func (r *recorder) redactedFrame(member string, kind redact.Kind, text string) {

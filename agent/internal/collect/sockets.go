@@ -56,8 +56,10 @@ type census struct {
 // socketSummary counts connections by state and destination.
 func socketSummary(host survey, descriptors *descriptorTable) collector {
 	next, total := 0, 0
+	// Censuses between the edges show the queues of a JVM that exposes no metrics.
+	hasJVM := slices.ContainsFunc(host.notable, process.isJava)
 	return collector{name: "sockets", sample: func(r *recorder, now tick) {
-		if !now.isEdge() && (now.number < next || total > maxRoutineCensus) {
+		if !now.isEdge() && (!hasJVM || now.number < next || total > maxRoutineCensus) {
 			return
 		}
 		next, total = now.number+(now.last+censusGaps-1)/censusGaps, 0

@@ -30,7 +30,7 @@ func springBoot(host survey, actuators *statusSources) collector {
 			jvms := slices.DeleteFunc(slices.Clone(host.processes), func(p process) bool { return !p.isJava() })
 			for _, jvm := range host.inNamingOrder(jvms) {
 				log, err := recordSpringBoot(r, host, jvm, actuators)
-				if _, alive := jvm.again(); err != nil && alive {
+				if err != nil && jvm.isAlive() {
 					r.failed(fmt.Errorf("JVM %d: %w", jvm.pid, err))
 				} else if log != nil {
 					logs = append(logs, log)
@@ -76,11 +76,18 @@ func recordSpringBoot(r *recorder, host survey, jvm process, actuators *statusSo
 		}
 	}
 	properties := springconf.Resolve(app.texts, command)
+	own := app.config // Imported files are in the bundle, but only an import brings them into force.
+	for _, location := range properties.List("spring.config.import") {
+		if name, ok := fileLocation(location); ok {
+			app.copyLocation(under(cwd, name))
+			properties = springconf.Resolve(app.texts, command)
+		}
+	}
 	if name, ok := fileLocation(cmp.Or(properties.Get("logging.config"), command.Get("logback.configurationFile"))); ok && path.Ext(name) == ".xml" {
 		app.copyLogback(under(cwd, name))
 	}
 	folder := addService(r, bundle.Service{Name: app.name, Kind: "spring-boot", PID: jvm.pid, PIDs: []int{jvm.pid},
-		Root: files.root, Cwd: cwd, Config: app.config, Logging: app.logging}, host.lowestPort(jvm))
+		Root: files.root, Cwd: cwd, Config: own, Logging: app.logging}, host.lowestPort(jvm))
 	versions := "spring-boot = " + app.bootVersion + "\n"
 	if java := javaVersion(files.Tree, program); java != "" {
 		versions += "java = " + java + "\n"

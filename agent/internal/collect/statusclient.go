@@ -76,7 +76,7 @@ func (c *statusClient) hangUp() {
 }
 
 func (c *statusClient) connect(ctx context.Context) error {
-	if _, alive := c.owner.again(); !alive { // Its port may be another program's by now.
+	if !c.owner.isAlive() { // Its port may be another program's by now.
 		return unavailable{"unreachable", "the process ended during the capture"}
 	}
 	var conn net.Conn

@@ -24,7 +24,7 @@ type nginxServer struct {
 }
 
 func stubStatus(found *statusSources) collector {
-	return askServices("stub-status", found.all, often(1), "no nginx is running")
+	return askServices("stub-status", found.all, often(15), "no nginx is running")
 }
 
 // stubStatusSource finds a stub_status location that the master listens for.

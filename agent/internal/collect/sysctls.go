@@ -9,8 +9,11 @@ import (
 	"tunediff/agent/internal/redact"
 )
 
-// Entering binfmt_misc can mount it and load its module. The others are noise.
-var skippedSysctls = []string{"fs.binfmt_misc", "kernel.random", "kernel.sched_domain"}
+// Folders that are always read. Any other is read if a sysctl file sets a key in it.
+var tunedSysctls = []string{"net.core", "net.ipv4", "net.netfilter"}
+
+// Entering it can mount it and load its module.
+const unsafeSysctls = "fs.binfmt_misc"
 
 // The keys that are read in a container's namespace. A host can have hundreds of those, with 500 keys each.
 var containerSysctls = strings.Fields(`core/somaxconn core/rmem_default core/rmem_max core/wmem_default core/wmem_max
@@ -22,9 +25,9 @@ var containerSysctls = strings.Fields(`core/somaxconn core/rmem_default core/rme
 	netfilter/nf_conntrack_buckets netfilter/nf_conntrack_count netfilter/nf_conntrack_max
 	netfilter/nf_conntrack_tcp_timeout_established netfilter/nf_conntrack_tcp_timeout_time_wait`)
 
-func hostSysctls(fs hostfs.FS) collector {
+func hostSysctls(fs hostfs.FS, configured *configuredSysctls) collector {
 	return collector{name: "host-sysctls", start: func(r *recorder) {
-		var found sysctlText
+		found := sysctlText{configured: configured}
 		for _, group := range []string{"fs", "kernel", "vm"} {
 			r.failed(found.addGroup(fs, group))
 		}
@@ -35,9 +38,9 @@ func hostSysctls(fs hostfs.FS) collector {
 }
 
 // networkSysctls enters each namespace, because /proc/sys/net shows the reader's own.
-func networkSysctls(host survey) collector {
+func networkSysctls(host survey, configured *configuredSysctls) collector {
 	return collector{name: "network-sysctls", start: func(r *recorder) {
-		var found sysctlText
+		found := sysctlText{configured: configured}
 		for _, n := range host.namespaces {
 			r.failed(n.explain(n.enter(func() (err error) {
 				if found.text = found.text[:0]; n.host {
@@ -54,7 +57,10 @@ func networkSysctls(host survey) collector {
 	}}
 }
 
-type sysctlText struct{ text, buffer []byte }
+type sysctlText struct {
+	configured   *configuredSysctls
+	text, buffer []byte
+}
 
 func (s *sysctlText) addContainerKeys(fs hostfs.FS) error {
 	dir, err := fs.Dir("/proc/sys/net")
@@ -80,19 +86,21 @@ func (s *sysctlText) addGroup(fs hostfs.FS, group string) error {
 	perInterface := strings.HasSuffix(group, "/conf") || strings.HasSuffix(group, "/neigh")
 	for _, entry := range entries {
 		switch name := entry.Name; {
-		case slices.Contains(skippedSysctls, prefix+name), perInterface && name != "all" && name != "default":
+		case prefix+name == unsafeSysctls, perInterface && name != "all" && name != "default":
 		case entry.IsDir:
-			_ = s.addGroup(fs, group+"/"+name)
-		// Keys that only root may read are secrets (tcp_fastopen_key), or act when read (stat_refresh).
-		case dir.IsPublic(name):
+			if slices.Contains(tunedSysctls, prefix+name) || s.configured.hasKeyBelow(prefix+name+".") {
+				_ = s.addGroup(fs, group+"/"+name)
+			}
+		default:
 			s.addKey(dir, name, prefix+name)
 		}
 	}
 	return err
 }
 
+// addKey leaves out keys that only root may read: they are secrets (tcp_fastopen_key), or act when read (stat_refresh).
 func (s *sysctlText) addKey(dir hostfs.Dir, name, key string) {
-	if value, err := dir.ReadShort(name, &s.buffer); err == nil {
+	if value, err := dir.ReadPublic(name, &s.buffer); err == nil {
 		s.text = append(append(s.text, key...), " = "...)
 		s.text = append(append(s.text, bytes.Join(bytes.Fields(value), []byte(" "))...), '\n')
 	}

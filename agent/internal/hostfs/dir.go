@@ -36,8 +36,13 @@ func (d Dir) Entries(limit int) (entries []Entry, err error) {
 	buffer := listings.Get().(*[8 << 10]byte)
 	defer listings.Put(buffer)
 	const lengthAt, typeAt, nameAt = 16, 18, 19 // in struct linux_dirent64
+	const shortestEntry, longestEntry = 24, 280
 	for {
-		size, err := unix.Getdents(int(d), buffer[:])
+		room := len(buffer)
+		if limit > 0 { // The kernel does work for each entry that fits.
+			room = min(room, longestEntry+shortestEntry*(limit-len(entries)))
+		}
+		size, err := unix.Getdents(int(d), buffer[:room])
 		if err == unix.EINTR {
 			continue
 		}
@@ -56,19 +61,17 @@ func (d Dir) Entries(limit int) (entries []Entry, err error) {
 	}
 }
 
-// IsPublic reports whether everyone may read a file.
-func (d Dir) IsPublic(name string) bool {
-	var stat unix.Stat_t
-	return unix.Fstatat(int(d), name, &stat, 0) == nil && stat.Mode&unix.S_IROTH != 0
-}
-
-// ReadShort returns up to 4 KiB of a file that the kernel gives in one piece, in the buffer's memory.
-func (d Dir) ReadShort(name string, buffer *[]byte) ([]byte, error) {
+// ReadPublic returns up to 4 KiB of a file that everyone may read, in the buffer's memory.
+func (d Dir) ReadPublic(name string, buffer *[]byte) ([]byte, error) {
 	fd, err := openat(int(d), name, unix.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
 	defer unix.Close(fd)
+	var stat unix.Stat_t
+	if unix.Fstat(fd, &stat) != nil || stat.Mode&unix.S_IROTH == 0 {
+		return nil, fs.ErrPermission
+	}
 	if cap(*buffer) == 0 {
 		*buffer = make([]byte, 4<<10)
 	}

@@ -53,7 +53,7 @@ type Identity struct {
 // as runs work with no more file access than who has. The kernel makes the
 // decision, so access control lists count too.
 func as(who *Identity, work func() error) error {
-	if who == nil || os.Geteuid() != 0 {
+	if who == nil || os.Geteuid() != 0 || who.outranksAgent() {
 		return work()
 	}
 	return onSpareThread(func() error {
@@ -62,6 +62,14 @@ func as(who *Identity, work func() error) error {
 		}
 		return work()
 	})
+}
+
+// outranksAgent reports whether who is root with every capability that the agent has.
+func (who *Identity) outranksAgent() bool {
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var sets [2]unix.CapUserData
+	return who.UID == 0 && unix.Capget(&header, &sets[0]) == nil &&
+		(uint64(sets[1].Effective)<<32|uint64(sets[0].Effective))&^who.Capabilities == 0
 }
 
 // assume changes the calling thread only.

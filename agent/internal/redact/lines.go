@@ -47,8 +47,10 @@ func inComment(comment line) []span {
 }
 
 func inSystemd(text string) (spans []span) {
-	for _, match := range setCredential.FindAllStringSubmatchIndex(text, -1) {
-		spans = append(spans, span{match[2], match[3]})
+	if strings.Contains(text, "SetCredential") {
+		for _, match := range setCredential.FindAllStringSubmatchIndex(text, -1) {
+			spans = append(spans, span{match[2], match[3]})
+		}
 	}
 	for _, line := range linesOf(text) {
 		setting, values, _ := strings.Cut(line.text, "=")
@@ -62,6 +64,9 @@ func inSystemd(text string) (spans []span) {
 
 // inWords finds words of the form name=value. Unlike a URL's parameter, these do not end at '&' or ';'.
 func inWords(text string) (spans []span) {
+	if !strings.Contains(text, "=") {
+		return nil
+	}
 	for _, match := range assignedWord.FindAllStringSubmatchIndex(text, -1) {
 		if isSecretName(text[match[2]:match[3]]) && !isHarmlessValue(text[match[4]:match[5]]) {
 			spans = append(spans, span{match[4], match[5]})

@@ -16,7 +16,8 @@ type Flow struct {
 	Busy, ReceiveWindowLimited, SendBufLimited int // microseconds
 	ReceiveBuffer, SendBuffer                  int
 	DeliveryRate                               int
-	SinceSent, SinceReceived                   int // milliseconds
+	Unacknowledged                             int
+	SinceSent, SinceReceived, SinceAck         int // milliseconds
 }
 
 // Flow must be called during the socket's visit. It fails if the source gives no details.
@@ -37,6 +38,8 @@ func (s Socket) Flow() (Flow, bool) {
 		DeliveryRate:         long(unsafe.Offsetof(info.Delivery_rate)),
 		SinceSent:            short(unsafe.Offsetof(info.Last_data_sent)),
 		SinceReceived:        short(unsafe.Offsetof(info.Last_data_recv)),
+		SinceAck:             short(unsafe.Offsetof(info.Last_ack_recv)),
+		Unacknowledged:       short(unsafe.Offsetof(info.Unacked)),
 		ReceiveBuffer:        netlink.Uint32(s.memory, 4*unix.SK_MEMINFO_RCVBUF),
 		SendBuffer:           netlink.Uint32(s.memory, 4*unix.SK_MEMINFO_SNDBUF),
 	}, len(s.info) > 0

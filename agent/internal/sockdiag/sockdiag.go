@@ -50,6 +50,7 @@ type Socket struct {
 	Limit         int // of a listener, its backlog; of a UDP socket, its receive buffer
 	Inode         uint64
 	Drops         int
+	IsIPv6        bool // even if its address is a mapped one
 
 	info, memory []byte // valid only during the visit
 }
@@ -60,7 +61,10 @@ type Source interface {
 }
 
 // Conn asks the kernel through sock_diag(7).
-type Conn struct{ *netlink.Conn }
+type Conn struct {
+	*netlink.Conn
+	OnlyIPv4 bool // halves the cost where IPv6 is known to have nothing
+}
 
 const (
 	requestSize = 56 // struct inet_diag_req_v2
@@ -75,7 +79,7 @@ var native = binary.NativeEndian
 // Open connects to the calling thread's network namespace, and stays there.
 func Open() (Conn, error) {
 	conn, err := netlink.Open("sock_diag", unix.NETLINK_SOCK_DIAG)
-	return Conn{conn}, err
+	return Conn{Conn: conn}, err
 }
 
 // Each implements Source.
@@ -89,7 +93,9 @@ func (c Conn) Each(states States, visit func(Socket)) error {
 	}
 	native.PutUint32(request[4:], uint32(states))
 	for _, family := range []byte{unix.AF_INET, unix.AF_INET6} {
-		request[0] = family
+		if request[0] = family; family == unix.AF_INET6 && c.OnlyIPv4 {
+			break
+		}
 		err := c.Dump(unix.SOCK_DIAG_BY_FAMILY, request, func(reply []byte) {
 			if len(reply) >= replySize {
 				visit(decode(reply))
@@ -112,6 +118,7 @@ func decode(reply []byte) Socket {
 	}
 	s := Socket{
 		State:  State(reply[1]),
+		IsIPv6: reply[0] == unix.AF_INET6,
 		Local:  endpoint(reply[4:6], reply[8:24]),
 		Remote: endpoint(reply[6:8], reply[24:40]),
 		Queue:  int(native.Uint32(reply[56:])),

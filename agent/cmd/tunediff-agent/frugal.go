@@ -1,0 +1,22 @@
+package main
+
+import (
+	"os"
+	"runtime"
+
+	"tunediff/agent/internal/hostfs"
+)
+
+// beFrugal trades speed that a capture does not need for the host's CPU and memory.
+func beFrugal() {
+	// One core at most, which also spares the time that idle threads spend looking for work.
+	runtime.GOMAXPROCS(1)
+	// Go's monitor, the first thread that it starts, polls every 20 µs while anything runs.
+	// Letting its timer be 5 ms late saves a tenth of a capture's CPU. It takes root and Linux 4.6.
+	if threads, _ := hostfs.FS("/").Names("/proc/self/task", 2); len(threads) == 2 {
+		if slack, err := os.OpenFile("/proc/"+threads[1]+"/timerslack_ns", os.O_WRONLY, 0); err == nil {
+			_, _ = slack.WriteString("5000000")
+			slack.Close()
+		}
+	}
+}
