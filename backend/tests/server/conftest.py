@@ -7,14 +7,24 @@ from contextlib import closing, contextmanager
 
 import pytest
 from fastapi.testclient import TestClient
+from pwdlib import PasswordHash
+from pwdlib.hashers.argon2 import Argon2Hasher
 
 from lab.processes import running
 from lab.services import private_postgres, private_redis
 from tests.server.harness import Server
+from tunediff.server.accounts import passwords
 from tunediff.server.app import create_app
 from tunediff.server.platform.schema_version import migrate
 from tunediff.server.platform.settings import Settings
 from tunediff.server.runtime import Runtime
+
+
+@pytest.fixture(autouse=True)
+def _cheap_password_hashes(monkeypatch):
+    """The same algorithm at a low cost. The browser tests pay the real one."""
+    cheap = Argon2Hasher(time_cost=1, memory_cost=64, parallelism=1)
+    monkeypatch.setattr(passwords, "_hasher", PasswordHash([cheap]))
 
 
 @pytest.fixture(scope="session")
@@ -69,3 +79,14 @@ def server(request):
 @pytest.fixture
 def admin(server):
     return server.user("admin")
+
+
+@pytest.fixture
+def configure(server, monkeypatch):
+    """Changes settings that the API reads on each request, for this test only."""
+
+    def configure(**changes):
+        changed = server.runtime.settings.model_copy(update=changes)
+        monkeypatch.setattr(server.runtime, "settings", changed)
+
+    return configure

@@ -70,9 +70,10 @@ class Server:
     def share_event_loop_of(self, client):
         self._portal = client.portal
 
-    def client(self, token=None):
+    def client(self, token=None, *, app=None, address="127.0.0.1", **options):
         """Anonymous, or with a bearer token."""
-        client = TestClient(self.app, headers={"Authorization": f"Bearer {token}"} if token else {})
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        client = TestClient(app or self.app, headers=headers, client=(address, 50000), **options)
         client.portal = self._portal
         return client
 

@@ -5,6 +5,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from tests.server.harness import ok, refused
+from tunediff.server.accounts import service
 from tunediff.server.platform.models import Base
 
 
@@ -59,3 +60,19 @@ def test_the_dashboard_is_served(server):
     assert "immutable" in asset.headers["cache-control"]
     refused(browser.get("/assets/gone.js"), 404)
     refused(browser.get("/api/v2/hosts"), 404)
+
+
+def test_a_crash_has_the_security_headers(server, monkeypatch):
+    monkeypatch.setattr(service, "needs_setup", None)
+    response = server.client(raise_server_exceptions=False).get("/api/v1/setup")
+    assert "Its log has the cause" in refused(response, 500)
+    assert "script-src 'self';" in response.headers["content-security-policy"]
+
+
+def test_json_is_small_and_is_not_read_from_a_stranger(server, admin):
+    json, large = {"Content-Type": "application/json"}, bytes(2**20 + 1)
+    for body in ("{", large):
+        refused(server.client().post("/api/v1/tokens", content=body, headers=json), 401)
+    for client, path in ((admin, "/api/v1/tokens"), (server.client(), "/api/v1/session")):
+        for body in (large, iter([large])):
+            assert "1,048,576" in refused(client.post(path, content=body, headers=json), 413)

@@ -3,12 +3,11 @@ from datetime import timedelta
 
 from sqlalchemy import select, update
 
+from tests.server.accounts.scenes import PASSWORD, accept, invite
 from tests.server.harness import ok, refused
 from tunediff.server.accounts.cookies import COOKIE
 from tunediff.server.accounts.models import Membership, Role, Token, User
 from tunediff.server.accounts.service import issue_setup_token
-
-PASSWORD = "correct horse battery"
 
 
 def setup_token(server):
@@ -19,16 +18,6 @@ def setup_token(server):
 def set_up(client, token, email="First@Example.com", password=PASSWORD):
     body = {"token": token, "name": "First", "email": email, "password": password}
     return client.post("/api/v1/setup", json=body)
-
-
-def invite(admin, email="second@example.com", role="approver"):
-    invitation = ok(admin.post("/api/v1/invitations", json={"email": email, "role": role}), 201)
-    return invitation["id"], invitation["url"].partition("/invite#token=")[2]
-
-
-def accept(client, token, password=PASSWORD):
-    body = {"token": token, "name": "Second", "password": password}
-    return client.post("/api/v1/invitations/accept", json=body)
 
 
 def test_the_setup_link_makes_one_admin(server):
