@@ -10,12 +10,20 @@ export type Role = Schemas["Role"];
 /** Each role can do all that the ones before it can. */
 export const ROLES: Role[] = ["viewer", "engineer", "approver", "admin"];
 
+let firstIdentity: string | undefined;
+
 /** Its data is null when nobody is signed in. */
 export const sessionQuery = queryOptions({
   queryKey: ["session"],
   queryFn: async () => {
     try {
       const session = await unwrap(api.GET("/api/v1/session"));
+      // Another tab switched. A form that is open here must not write to the new organisation.
+      const identity = `${session.user?.id} ${session.organisation.id}`;
+      if (identity !== (firstIdentity ??= identity)) {
+        location.assign("/");
+        return await new Promise<never>(() => undefined);
+      }
       setCsrfToken(session.csrf_token);
       return session;
     } catch (error) {
@@ -24,6 +32,12 @@ export const sessionQuery = queryOptions({
     }
   },
 });
+
+/** Loads the page afresh, so that nothing of the last organisation's stays in memory. */
+export async function switchOrganisation(organisation_id: string): Promise<void> {
+  await unwrap(api.PUT("/api/v1/session/organisation", { body: { organisation_id } }));
+  location.assign("/");
+}
 
 export const SessionContext = createContext<Session | null>(null);
 

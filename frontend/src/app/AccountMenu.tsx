@@ -1,8 +1,18 @@
 import { Avatar, Box, Menu, Text, UnstyledButton, useMantineColorScheme } from "@mantine/core";
-import { Check, ChevronsUpDown, LogOut, Monitor, Moon, Sun } from "lucide-react";
+import {
+  Building2,
+  Check,
+  ChevronsUpDown,
+  LogOut,
+  Monitor,
+  Moon,
+  Sun,
+  UserRound,
+} from "lucide-react";
+import { Link } from "react-router";
 
 import { api, unwrap } from "@/api/client";
-import { useSession } from "@/api/session";
+import { switchOrganisation, useSession } from "@/api/session";
 import { capitalise } from "@/lib/format";
 import { notifyError } from "@/lib/notify";
 
@@ -20,7 +30,7 @@ function signOut() {
 }
 
 export function AccountMenu() {
-  const { user, organisation, role } = useSession();
+  const { user, organisation, organisations, role } = useSession();
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   return (
     <Menu
@@ -43,7 +53,25 @@ export function AccountMenu() {
           <ChevronsUpDown size={14} color="var(--td-muted)" />
         </UnstyledButton>
       </Menu.Target>
-      <Menu.Dropdown>
+      <Menu.Dropdown mah="80vh" style={{ overflowY: "auto" }}>
+        {organisations.length > 1 && (
+          <>
+            {organisations.map(({ id, name }) => (
+              <Menu.Item
+                key={id}
+                leftSection={<Building2 size={15} />}
+                rightSection={
+                  id === organisation.id && <Check size={14} role="img" aria-label="current" />
+                }
+                style={{ overflowWrap: "anywhere" }}
+                onClick={() => id !== organisation.id && switchOrganisation(id).catch(notifyError)}
+              >
+                {name}
+              </Menu.Item>
+            ))}
+            <Menu.Divider />
+          </>
+        )}
         {THEMES.map(({ scheme, label, icon: Icon }) => (
           <Menu.Item
             key={scheme}
@@ -57,6 +85,9 @@ export function AccountMenu() {
           </Menu.Item>
         ))}
         <Menu.Divider />
+        <Menu.Item component={Link} to="/settings/account" leftSection={<UserRound size={15} />}>
+          Your account
+        </Menu.Item>
         <Menu.Item leftSection={<LogOut size={15} />} onClick={signOut}>
           Sign out
         </Menu.Item>

@@ -6,7 +6,7 @@ interface Props extends Omit<ButtonProps, "children"> {
   /** Of the button and of its dialog. */
   label: string;
   /** Mounted only while the dialog is open, so it starts afresh each time. */
-  children: ReactNode;
+  children: ReactNode | ((close: () => void) => ReactNode);
 }
 
 export function DialogButton({ label, children, ...button }: Props) {
@@ -18,7 +18,7 @@ export function DialogButton({ label, children, ...button }: Props) {
       </Button>
       {/* A stray click must not lose a form, or a secret that is shown only once. */}
       <Modal opened={opened} onClose={close} title={label} size={540} closeOnClickOutside={false}>
-        {children}
+        {typeof children === "function" ? children(close) : children}
       </Modal>
     </>
   );

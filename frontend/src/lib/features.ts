@@ -32,6 +32,11 @@ export interface HostTab extends Ordered {
   Component: ComponentType<{ hostId: string }>;
 }
 
+export interface HostAction extends Ordered {
+  id: string;
+  Component: ComponentType<{ host: { id: string; tags: string[] } }>;
+}
+
 export interface FindingActionProps {
   hostId: string;
   /** The findings that are ticked. May be empty. */
@@ -57,6 +62,8 @@ export interface Slots {
   nav: NavEntry[];
   settings: SettingsSection[];
   hostTabs: HostTab[];
+  /** At the top right of a host's page. */
+  hostActions: HostAction[];
   findingActions: FindingAction[];
   changePanels: ChangePanel[];
 }
@@ -75,6 +82,7 @@ export function mergeFeatures(features: Feature[]): Slots {
     nav: inOrder(features.flatMap((feature) => feature.nav ?? [])),
     settings: inOrder(features.flatMap((feature) => feature.settings ?? [])),
     hostTabs: inOrder(features.flatMap((feature) => feature.hostTabs ?? [])),
+    hostActions: inOrder(features.flatMap((feature) => feature.hostActions ?? [])),
     findingActions: inOrder(features.flatMap((feature) => feature.findingActions ?? [])),
     changePanels: inOrder(features.flatMap((feature) => feature.changePanels ?? [])),
   };

@@ -9,6 +9,7 @@ import { invitationQuery, useStartSession } from "./api";
 import { AuthCard } from "./AuthCard";
 import { EmailField, NameField, PasswordField } from "./fields";
 import { linkToken } from "./links";
+import { OidcButton } from "./OidcButton";
 
 export function InvitePage() {
   const token = linkToken(useLocation().hash);
@@ -16,7 +17,7 @@ export function InvitePage() {
   const accept = useStartSession((field) =>
     unwrap(
       api.POST("/api/v1/invitations/accept", {
-        body: { token, name: field("name"), password: field("password") },
+        body: { token, name: field("name") || null, password: field("password") },
       }),
     ),
   );
@@ -33,13 +34,14 @@ export function InvitePage() {
   return (
     <AuthCard
       title={`Join ${invitation.organisation}`}
-      description={`You are invited with the ${invitation.role} role.`}
+      description={`You are invited with the ${invitation.role} role.${invitation.has_account ? " Sign in to your account to accept." : ""}`}
     >
       <Form action={accept} submitLabel="Accept invitation">
         <EmailField value={invitation.email} readOnly />
-        <NameField />
-        <PasswordField isNew />
+        {!invitation.has_account && <NameField />}
+        <PasswordField isNew={!invitation.has_account} />
       </Form>
+      <OidcButton purpose={{ invitation: token }} />
     </AuthCard>
   );
 }

@@ -8,6 +8,7 @@ import { setupQuery, useStartSession } from "./api";
 import { AuthCard } from "./AuthCard";
 import { EmailField, PasswordField } from "./fields";
 import { returnAddress } from "./links";
+import { OidcButton } from "./OidcButton";
 
 export function SignInPage() {
   const [params] = useSearchParams();
@@ -23,11 +24,12 @@ export function SignInPage() {
   );
   if (setup.data?.required) return <Navigate replace to="/setup" />;
   return (
-    <AuthCard title="Sign in" description="No account yet? Ask an admin for an invitation link.">
+    <AuthCard title="Sign in" description="No account, or no password? Ask an admin for a link.">
       <Form action={signIn} submitLabel="Sign in">
         <EmailField autoFocus />
         <PasswordField />
       </Form>
+      <OidcButton purpose={{ next: params.get("next") }} />
     </AuthCard>
   );
 }

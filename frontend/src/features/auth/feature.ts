@@ -1,3 +1,5 @@
+import { lazy } from "react";
+
 import type { Feature } from "@/lib/features";
 
 export default {
@@ -10,6 +12,22 @@ export default {
     {
       path: "invite",
       lazy: async () => ({ Component: (await import("./InvitePage")).InvitePage }),
+    },
+    {
+      path: "sign-in/oidc",
+      lazy: async () => ({ Component: (await import("./OidcPage")).OidcPage }),
+    },
+    {
+      path: "reset-password",
+      lazy: async () => ({ Component: (await import("./ResetPage")).ResetPage }),
+    },
+  ],
+  settings: [
+    {
+      label: "Your account",
+      path: "account",
+      order: 95,
+      Component: lazy(() => import("./Account")),
     },
   ],
 } satisfies Feature;

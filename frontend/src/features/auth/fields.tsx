@@ -19,9 +19,9 @@ export function EmailField(props: { value?: string; readOnly?: boolean; autoFocu
   );
 }
 
-export function PasswordField({ isNew = false }: { isNew?: boolean }) {
+export function PasswordField({ isNew = false, name = "password", label = "Password" }) {
   const rules = isNew
     ? { autoComplete: "new-password", minLength: 12, description: "At least 12 characters." }
     : { autoComplete: "current-password" };
-  return <TextInput {...REQUIRED} {...rules} name="password" label="Password" type="password" />;
+  return <TextInput {...REQUIRED} {...rules} name={name} label={label} type="password" />;
 }

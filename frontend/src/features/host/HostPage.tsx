@@ -42,7 +42,7 @@ function HostFacts({ host }: { host: Schemas["HostDetail"] }) {
 export function HostPage() {
   const { hostId = "", tab: path = "" } = useParams();
   const query = useQuery(hostQuery(hostId));
-  const { hostTabs } = useSlots();
+  const { hostTabs, hostActions } = useSlots();
   const current = hostTabs.find((tab) => tab.path === path);
   const tabs = hostTabs.map((tab) => ({
     label: tab.label,
@@ -62,6 +62,11 @@ export function HostPage() {
             parents={[{ label: "Fleet", to: "/" }]}
             badge={<HostStatus host={host} />}
             description={<HostFacts host={host} />}
+            actions={hostActions.map(({ id, Component }) => (
+              <Suspense key={id}>
+                <Component host={host} />
+              </Suspense>
+            ))}
           />
           <TabLinks label="Host" tabs={tabs} />
           <Stack gap="xl">

@@ -14,6 +14,7 @@ import { capitalise } from "@/lib/format";
 
 import { Invitations } from "./Invitations";
 import { InviteForm } from "./InviteForm";
+import { MemberActions } from "./MemberActions";
 
 const membersQuery = pagedQuery(["members"], (cursor) =>
   unwrap(api.GET("/api/v1/members", { params: { query: { cursor } } })),
@@ -31,12 +32,16 @@ export default function Members() {
     <>
       <Section
         title="Members"
-        description="Everyone who can sign in."
+        description="Everyone who can sign in to this organisation."
         actions={invite}
         variant="flush"
       >
-        <PagedTable label="Members" query={members} columns={["Name", "Email", "Role", "Joined"]}>
-          {({ user, role, created_at }) => (
+        <PagedTable
+          label="Members"
+          query={members}
+          columns={["Name", "Email", "Role", "Joined", ...(isAdmin ? ["Actions"] : [])]}
+        >
+          {({ id, user, role, created_at }) => (
             <>
               <Table.Td fw={550}>{user.name}</Table.Td>
               <Table.Td>{user.email}</Table.Td>
@@ -46,6 +51,11 @@ export default function Members() {
               <Table.Td c="dimmed">
                 <Time value={created_at} />
               </Table.Td>
+              {isAdmin && (
+                <Table.Td w={1}>
+                  <MemberActions member={{ id, user, role, created_at }} />
+                </Table.Td>
+              )}
             </>
           )}
         </PagedTable>

@@ -1,5 +1,5 @@
-import { NativeSelect, Stack, Text, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { MultiSelect, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
+import { useMutation, useQuery } from "@tanstack/react-query";
 
 import { api, unwrap } from "@/api/client";
 import type { Role } from "@/api/session";
@@ -17,6 +17,25 @@ const LIFETIMES = [
   { value: "never", label: "Never" },
 ];
 
+function ScopeSelect() {
+  const { data, error } = useQuery({
+    queryKey: ["scopes"],
+    queryFn: () => unwrap(api.GET("/api/v1/scopes")),
+    refetchInterval: false,
+  });
+  return (
+    <MultiSelect
+      name="scopes"
+      label="Scopes"
+      description="Choose none to allow all that the role does. Writing includes reading."
+      data={data?.items}
+      error={error?.message}
+      searchable
+      hidePickedOptions
+    />
+  );
+}
+
 export function TokenForm({ kind }: { kind: "enroll" | "api" }) {
   const create = useMutation({
     mutationFn: (field: Fields) => {
@@ -24,6 +43,7 @@ export function TokenForm({ kind }: { kind: "enroll" | "api" }) {
         kind,
         name: field("name"),
         role: kind === "api" ? (field("role") as Role) : undefined,
+        scopes: field("scopes") ? field("scopes").split(",") : null,
         expires_in_days: field("days") === "never" ? null : Number(field("days")),
       };
       return unwrap(api.POST("/api/v1/tokens", { body }));
@@ -51,6 +71,7 @@ export function TokenForm({ kind }: { kind: "enroll" | "api" }) {
         data-autofocus
       />
       {kind === "api" && <RoleSelect defaultValue="viewer" />}
+      {kind === "api" && <ScopeSelect />}
       <NativeSelect name="days" label="Expires" data={LIFETIMES} defaultValue="30" />
     </Form>
   );

@@ -1,4 +1,4 @@
-import { Table } from "@mantine/core";
+import { Table, Text } from "@mantine/core";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 
@@ -69,6 +69,11 @@ function TokenList({ kind }: { kind: keyof typeof KINDS }) {
           <>
             <Table.Td fw={550} w="40%" style={{ overflowWrap: "anywhere" }}>
               {token.name} {token.role && <Tag>{capitalise(token.role)}</Tag>}
+              {token.scopes && (
+                <Text fz="xs" c="dimmed">
+                  {token.scopes.join(", ")}
+                </Text>
+              )}
             </Table.Td>
             <Table.Td c="dimmed">
               <Time value={token.created_at} />

@@ -2,6 +2,23 @@ import type { Schemas } from "@/api/client";
 
 export type Intent = Schemas["Fix"]["intents"][number];
 
+/** The card shows these in other ways. */
+const NOT_SETTINGS = new Set(["kind", "reason", "trade_off"]);
+
+/** Any kind of intent, including one that is newer than this page. */
+export function listFields(intent: { kind: string }): string {
+  const fields = Object.entries<unknown>(intent)
+    .filter(
+      ([key, value]) => !NOT_SETTINGS.has(key) && value !== false && String(value ?? "") !== "",
+    )
+    .map(([key, value]) => {
+      const label = key.replaceAll("_", " ");
+      if (value === true) return label;
+      return `${label} ${Array.isArray(value) ? value.join(" ") : String(value)}`;
+    });
+  return `${intent.kind}: ${fields.join(", ")}`;
+}
+
 /** The setting that a fix asks for, as its own file would spell it. */
 export function describeIntent(intent: Intent): string {
   switch (intent.kind) {
@@ -18,5 +35,9 @@ export function describeIntent(intent: Intent): string {
       return `${intent.key}=${intent.value}`;
     case "unit-limit":
       return `${intent.name}=${intent.value} # in ${intent.unit}`;
+    case "by-hand":
+      return `${intent.setting}: ${intent.change}`;
+    default:
+      return listFields(intent);
   }
 }
