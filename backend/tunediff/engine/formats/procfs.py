@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from tunediff.engine.formats.frames import Frames, cell, line_starting, natural
 from tunediff.engine.formats.observed import Kind, Limit, Metric, Reading
@@ -17,14 +18,17 @@ def snmp(frames: Frames, protocol: str) -> Family:
     """/proc/net/snmp and /proc/net/netstat: a line of names, then a line of values."""
     prefix = f"{protocol}: "
 
+    @cache
+    def snapshot(text: str) -> dict[str, str]:
+        names = line_starting(text, prefix) or ""
+        values = line_starting(text, prefix, text.index(names) + len(names)) or ""
+        return dict(zip(header(names), values.split(" "), strict=False))
+
+    header = cache(str.split)
+
     def find(field: str) -> Metric | None:
-        def pick(text: str) -> tuple[float, str] | None:
-            names = line_starting(text, prefix)
-            if names is None:
-                return None
-            values = line_starting(text, prefix, text.index(names) + len(names)) or ""
-            column = names.count(" ", 0, f"{names} ".index(f" {field} ")) + 1
-            value = values.split(" ", column + 1)[column]
+        def pick(text: str) -> tuple[float, str]:
+            value = snapshot(text)[field]
             return float(value), f"{protocol}: {field} {value}"
 
         return frames.metric(Kind.GAUGE if field in _SNMP_GAUGES else Kind.COUNTER, pick)

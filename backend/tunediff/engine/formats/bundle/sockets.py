@@ -90,20 +90,24 @@ def flows(table: Frames) -> tuple[Flows, ...] | None:
     """Each group as it was last seen."""
     if not table.all:
         return None
-    found = {}
+    latest = {}
     awaiting: dict[tuple[str, str, int], list[Point]] = defaultdict(list)
     for time, text in table.all:
         for row in records(text, "direction", "address", "port", "count"):
-            numbers = {name: natural(value) for name, value in row.items()}
-            port, count = numbers["port"], numbers["count"]
-            if port is None or count is None:
-                continue
-            group = row["direction"], row["address"], port
-            if (waiting := numbers.get("awaiting")) is not None:
-                awaiting[group].append((time, waiting))
-            found[group] = Flows(
-                outbound=row["direction"] == "out",
-                address=row["address"],
+            port, count = natural(row["port"]), natural(row["count"])
+            if port is not None and count is not None:
+                group = row["direction"], row["address"], port
+                latest[group] = row, count
+                if (waiting := natural(row.get("awaiting", "-"))) is not None:
+                    awaiting[group].append((time, waiting))
+
+    found = []
+    for (direction, address, port), (row, count) in latest.items():
+        numbers = {name: natural(value) for name, value in row.items()}
+        found.append(
+            Flows(
+                outbound=direction == "out",
+                address=address,
                 port=port,
                 count=count,
                 source=table.source(" ".join(f"{name}={value}" for name, value in row.items())),
@@ -119,9 +123,10 @@ def flows(table: Frames) -> tuple[Flows, ...] | None:
                 receive_buffer=numbers.get("max_rcvbuf"),
                 segments_out=numbers.get("segs_out"),
                 retransmitted=numbers.get("retrans"),
-                awaiting=tuple(awaiting[group]),
+                awaiting=tuple(awaiting[direction, address, port]),
             )
-    return tuple(found.values())
+        )
+    return tuple(found)
 
 
 def _seconds(microseconds: int | None) -> float | None:
