@@ -8,7 +8,7 @@ from tunediff.engine.facts.host import Fact, Host, Missing
 from tunediff.engine.facts.measures import Level, level
 from tunediff.engine.formats.observed import Limit, LogLine, Observations, Process, Service
 
-UNNAMED = "a program"
+UNNAMED = "A program"
 _KIND_OF = {"nginx": "nginx", "java": "spring-boot", "mysqld": "mysql", "redis-server": "redis"}
 _CAP_SYS_RESOURCE = 1 << 24
 _DEFAULT_NR_OPEN = 1_048_576

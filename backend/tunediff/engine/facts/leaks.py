@@ -55,14 +55,15 @@ class Leaks(Fact):
             for found in map(usage, program.processes)
             if found and len(found.open.points) >= _SAMPLES_TO_SHOW_A_TREND
         ]
-        if not trends and all(network.namespace.sockets is None for network in networks.all):
+        unclosed = tuple(found for network in networks.all for found in _unclosed(network))
+        if not (trends or unclosed) and all(n.namespace.sockets is None for n in networks.all):
             raise Missing(
                 "Neither sockets nor descriptors were counted over time.",
                 "Run `ss -tanp state close-wait` twice, a minute apart.",
             )
         growing = (Growth(p, found, _gained(networks, found)) for p, found in trends)
         return cls(
-            tuple(found for network in networks.all for found in _unclosed(network)),
+            unclosed,
             tuple(growth for growth in growing if growth.gained > 0),
         )
 
@@ -87,6 +88,9 @@ def _gained(networks: Networks, found: Usage) -> float:
 
 
 def _unclosed(network: Network) -> Iterator[Unclosed]:
+    if network.namespace.sockets is None and (counted := network.in_state("CLOSE-WAIT")):
+        # They could be an idle pool's, so they are held to the threshold for outbound ones.
+        yield Unclosed(network, None, "on this host", outbound=True, sockets=counted)
     by_owner: dict[tuple[str | None, str], list[SocketCount]] = defaultdict(list)
     for group in network.sockets("CLOSE-WAIT"):
         owner, queued = _holder(network, group)

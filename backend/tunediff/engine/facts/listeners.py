@@ -1,9 +1,11 @@
 """Listening sockets, grouped as their operator thinks of them."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from tunediff.engine.facts.declared_ports import declared_ports
 from tunediff.engine.facts.measures import activity_of
 from tunediff.engine.formats.observed import (
     Listener,
@@ -96,17 +98,27 @@ class Endpoint:
 
 def endpoints(observed: Observations, namespace: Namespace) -> tuple[Endpoint, ...]:
     groups: dict[tuple[str, int, str], list[Listener]] = defaultdict(list)
+    # `ss -lnt` without -p names nobody, but a config file pasted with it does.
+    unowned = any(not socket.pids for socket in namespace.listeners or ())
+    declared = declared_ports(observed) if unowned and observed.pasted else {}
     for socket in namespace.listeners or ():
-        owner = _endpoint(observed, namespace, [socket]).owner
+        owner = _endpoint(observed, namespace, [socket], declared).owner
         groups[plain_address(socket.address), socket.port, owner or ""].append(socket)
-    return tuple(_endpoint(observed, namespace, sockets) for sockets in groups.values())
+    return tuple(_endpoint(observed, namespace, sockets, declared) for sockets in groups.values())
 
 
-def _endpoint(observed: Observations, namespace: Namespace, sockets: list[Listener]) -> Endpoint:
+def _endpoint(
+    observed: Observations,
+    namespace: Namespace,
+    sockets: list[Listener],
+    declared: Mapping[int, Service],
+) -> Endpoint:
     # PID 1 holds the listeners of socket-activated services without serving them.
     pids = sorted({pid for socket in sockets for pid in socket.pids}, key=lambda p: (p == 1, p))
     processes = tuple(observed.processes[pid] for pid in pids if pid in observed.processes)
     service = next(filter(None, map(observed.service_of, pids)), None)
+    if not pids:
+        service = declared.get(sockets[0].port)
     return Endpoint(namespace, tuple(sockets), processes, service)
 
 

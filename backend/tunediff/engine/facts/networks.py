@@ -57,6 +57,10 @@ class Network:
     def sockets(self, *states: str) -> list[SocketCount]:
         return [group for group in self.namespace.sockets or () if group.state in states]
 
+    def in_state(self, state: str) -> Level | None:
+        """From the census, or else from a pasted count by state."""
+        return census(self.sockets(state)) or self.level(f"states.{state}")
+
     def kernel_logged(self, phrase: str) -> list[LogLine]:
         """The kernel's log does not name a namespace, so its lines go to the host's."""
         return self.observed.kernel_logged(phrase) if self.is_host else []

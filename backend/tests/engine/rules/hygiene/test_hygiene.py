@@ -127,3 +127,9 @@ def test_a_drop_in_that_awaits_a_restart_drifts():
 @pytest.mark.parametrize("rule", [HARMFUL, INEFFECTIVE, DRIFT])
 def test_without_settings_or_files_they_are_skipped(rule):
     assert status_of(NetHost().without("/sysctl"), rule) == "skipped"
+
+
+def test_an_old_spring_key_without_a_version_is_only_a_suspicion():
+    report = pasted(application_yml="server:\n  tomcat:\n    max-threads: 300\n")
+    finding = finding_of(report, INEFFECTIVE)
+    assert (finding.confirmed, finding.fix.intents) == (False, ())

@@ -32,12 +32,21 @@ def test_descriptors_that_only_grow_are_a_leak_without_sockets():
     [
         server([0, 900]),
         server([900, 300]),
+        server([90, 400], fds=1000),
         server(900, queue=900),
         server(0, fds=RISING).network(established=RISING),
         server(0, fds=[200, 900, 400, 1000, 600, 1300]),
         BundleBuilder().sockets("out", "CLOSE-WAIT", "10.0.0.5", 443, 200),
     ],
-    ids=["a load ends", "draining", "still queued", "more clients", "up and down", "an idle pool"],
+    ids=[
+        "a load ends",
+        "draining",
+        "behind",
+        "still queued",
+        "more clients",
+        "up and down",
+        "an idle pool",
+    ],
 )
 def test_what_only_looks_like_a_leak_passes(host):
     assert status_of(host, LEAK) == "passed"

@@ -1,4 +1,4 @@
-from tests.engine.builders import MASTER, WORKER, overloaded_nginx
+from tests.engine.builders import MASTER, WORKER, nginx_conf, overloaded_nginx
 from tests.engine.rules.networking import NET, NetHost, diffs, finding_of, pasted
 
 FULL = (
@@ -44,3 +44,9 @@ def test_redis_gets_tcp_backlog():
     host._service("redis", "redis", [60], "/etc/redis/redis.conf")
     host.file("/etc/redis/redis.conf", "port 6379\ntcp-backlog 511\n")
     assert "+tcp-backlog 2048" in diffs(host)
+
+
+def test_a_pasted_config_claims_the_listener_on_its_port():
+    live = "$ sysctl net.core.somaxconn\nnet.core.somaxconn = 4096\n"
+    report = pasted(FULL, live, nginx_conf=nginx_conf("9000 backlog=256"))
+    assert "listen 9000 backlog=1024;" in diffs(report)

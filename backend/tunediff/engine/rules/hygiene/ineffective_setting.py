@@ -21,7 +21,7 @@ from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.facts.launchers import meant_for, unit_of, units_with_files
 from tunediff.engine.facts.nginx import Nginx, NginxServers
 from tunediff.engine.facts.tunables import Tunables
-from tunediff.engine.formats.config.file import ConfigError
+from tunediff.engine.formats.config.file import ConfigError, printable
 from tunediff.engine.formats.observed import Limit, Observations, Service
 from tunediff.engine.model.base import Activation, Priority, Risk
 from tunediff.engine.model.findings import Finding, Fix
@@ -37,6 +37,10 @@ from tunediff.engine.rules.hygiene.dead_lines import MISLEADS, dead_lines
 from tunediff.engine.rules.rule import Outcome, rule
 
 _SYSTEMD_SOFT, _SYSTEMD_HARD = 1024, 524288
+_OLD_THREAD_KEYS = (
+    ("server.tomcat.max-threads", "server.tomcat.threads.max"),
+    ("server.tomcat.min-spare-threads", "server.tomcat.threads.min-spare"),
+)
 
 
 @rule("ineffective-setting", reference="sysctl.d(5), systemd.exec(5)")
@@ -161,9 +165,25 @@ def _ignored_keys(observed: Observations, service: Service) -> Iterator[Outcome]
     config, version = spring_config(observed, service), service.versions.get("spring-boot")
     try:
         ignored = [(key, config.winner(key.current_name)) for key in config.ignored_keys()]
+        doubtful = [
+            (old, new, found)
+            for old, new in (() if config.version else _OLD_THREAD_KEYS)
+            if (found := config.written(old)) and not config.written(new)
+        ]
     except ConfigError as error:
         yield Missing(f"The configuration of {service.name} could not be read: {error}.")
         return
+    for key, new, found in doubtful:
+        yield Finding(
+            priority=Priority.P2,
+            confirmed=False,
+            title=f"Spring Boot 2.5 and later ignore {key}",
+            subject=f"{service.name} {key}",
+            priority_reason="On such a version the service runs with the default instead.",
+            evidence=(written(key, printable(found.value), found.source),),
+            fix=Fix(summary=f"Check the version. From 2.3, rename it to {new}."),
+            check_command="unzip -p APP.jar META-INF/MANIFEST.MF | grep Spring-Boot-Version",
+        )
     if config.version is None and service.config:
         yield Missing(
             f"The Spring Boot version of {service.name} is not known.",

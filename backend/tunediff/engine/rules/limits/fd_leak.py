@@ -9,6 +9,7 @@ postpones the failure.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from pydantic import Field
 
@@ -35,9 +36,9 @@ def check(leaks: Leaks, descriptors: Descriptors | None, limits: Limits) -> Iter
     growing = {g.program.name: g for g in leaks.growing if g.gained >= limits.leaked}
     programs = {program.name: program for program in (descriptors.programs if descriptors else ())}
     for unclosed in leaks.unclosed:
-        if _stays(unclosed, limits, growing=unclosed.name in growing):
+        usage = programs[unclosed.name].fullest if unclosed.name in programs else None
+        if _stays(unclosed, usage, limits, growing=unclosed.name in growing):
             growing.pop(unclosed.name, None)
-            usage = programs[unclosed.name].fullest if unclosed.name in programs else None
             # Threads that are all busy cannot close the connections whose clients gave up.
             stuck = (f"{rule}:{unclosed.name}" for rule in ("hikari-pool", "tomcat-threads-low"))
             causes = () if unclosed.outbound else tuple(stuck)
@@ -46,14 +47,23 @@ def check(leaks: Leaks, descriptors: Descriptors | None, limits: Limits) -> Iter
         yield _of_growth(growth, limits)
 
 
-def _stays(unclosed: Unclosed, limits: Limits, *, growing: bool) -> bool:
-    first, last = unclosed.sockets.points[0][1], unclosed.sockets.last
-    if last < limits.leaked or last < first:
+def _stays(unclosed: Unclosed, usage: Usage | None, limits: Limits, *, growing: bool) -> bool:
+    counts = [number for _, number in unclosed.sockets.points]
+    first, last = counts[0], counts[-1]
+    if last < limits.leaked or any(after < 0.98 * before for before, after in pairwise(counts)):
         return False
     # When a load ends, every client closes at once, and one census can catch that.
-    if first < limits.leaked / 5:
+    if growing or first < limits.leaked / 5:
         return growing
-    return not unclosed.outbound or last >= limits.pooled or last - first >= limits.leaked
+    if unclosed.outbound and last < limits.pooled and last - first < limits.leaked:
+        return False
+    if usage is None or len(usage.open.points) == 1:
+        return True
+    # A program that is merely behind has the same descriptors, in other states.
+    gained = usage.open.last - usage.open.points[0][1]
+    if last - first >= limits.leaked:
+        return gained >= (last - first) / 4
+    return last >= min(usage.open.last / 2, limits.pooled)
 
 
 def _urgency(rising: Level, usage: Usage | None, limits: Limits) -> tuple[Priority, str]:
@@ -71,7 +81,11 @@ def _of_sockets(unclosed: Unclosed, usage: Usage | None, limits: Limits) -> Find
     priority, reason = _urgency(sockets, usage, limits)
     proof = [evidence.of_count("Sockets in CLOSE-WAIT", sockets, count(limits.leaked))]
     proof += [evidence.of_level("Open descriptors", usage.open, usage.limit.soft)] if usage else []
-    where = "response or pooled connection" if unclosed.outbound else "connection that reads EOF"
+    where = (
+        "connection and response that it is done with"
+        if unclosed.outbound
+        else "connection that reads EOF"
+    )
     return Finding(
         priority=priority,
         confirmed=len(sockets.points) > 1,

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from tunediff.engine.facts.host import Missing
-from tunediff.engine.facts.networks import Network, Networks, census
+from tunediff.engine.facts.networks import Network, Networks
 from tunediff.engine.facts.workloads import TRAFFIC, Workloads
 from tunediff.engine.model.base import Activation, Priority
 from tunediff.engine.model.findings import Finding, Fix
@@ -46,7 +46,7 @@ def check(networks: Networks, workloads: Workloads, limits: Limits) -> Iterator[
         cap = network.number(_MAX_ORPHANS)
         logged = network.kernel_logged("too many orphaned sockets")
         logged += network.kernel_logged("too many of orphaned sockets")
-        waiting = census(network.sockets("FIN-WAIT-2"))
+        waiting = network.in_state("FIN-WAIT-2")
         if waiting and min(number for _, number in waiting.points) < limits.fin_wait:
             waiting = None
         proof = [evidence.of_log("Resets in the kernel log", logged)] if logged else []
