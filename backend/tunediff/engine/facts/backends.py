@@ -72,6 +72,15 @@ class Backend:
         return typical(self.tomcat.busy) if self.tomcat and self.tomcat.busy else 0
 
     @property
+    def most_present(self) -> float:
+        """Requests with a thread or waiting for one, at the peak."""
+        if self.tomcat is None:
+            return 0
+        busy = max(self.tomcat.busy.peak if self.tomcat.busy else 0, self.busy)
+        queue = self.tomcat.queued
+        return busy + (queue.peak if queue and self.tomcat.all_busy else self.queued)
+
+    @property
     def queued(self) -> float:
         """Requests that wait for a thread."""
         return (self.tomcat.waiting or 0) if self.tomcat and self.tomcat.all_busy else 0
@@ -82,7 +91,7 @@ class Backend:
         if pool is None:
             return False
         if pool.pending:
-            return typical(pool.pending) >= max(1, 0.1 * (pool.size or 0))
+            return typical(pool.pending) > 0 and pool.pending.mean >= 0.1 * (pool.size or 0)
         crowded = pool.open is not None and self.busy >= 1.5 * typical(pool.open)
         return pool.all_in_use and crowded
 

@@ -28,6 +28,12 @@ def test_threads_that_wait_for_the_pool_are_not_given_more_threads():
     assert "500 taken a second, each for 20 ms" in found.fix.intents[0].reason
 
 
+def test_demand_that_comes_in_waves_is_sized_by_its_peak():
+    host = AppHost(seconds=3).app(pool=10).database(151, 10).tomcat([100, 26, 30, 50], 200)
+    found = finding(host.hikari(10, 10, pending=[75, 1, 5, 25]), RULE)
+    assert values(found) == {"maximum-pool-size": "60"}
+
+
 def test_the_threads_are_raised_when_they_would_bind_next():
     found = finding(starved_pool(limit=500, cores=0.15), RULE)
     assert values(found) == {

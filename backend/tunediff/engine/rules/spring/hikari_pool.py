@@ -33,7 +33,7 @@ from tunediff.engine.rules.wording import count
 
 
 class Limits(Thresholds):
-    waiting: float = Field(2, description="Callers waiting for a connection in most samples.")
+    waiting: float = Field(2, description="Mean callers waiting for a connection.")
     slow_hold: float = Field(1, description="Mean seconds held, above which the pool is not grown.")
     since_boot: float = Field(100, description="Time-outs since the start, when no rate is known.")
 
@@ -64,7 +64,7 @@ def _failing(pool: Pool, limits: Limits) -> bool:
 
 def _waiting(backend: Backend, pool: Pool) -> float:
     if pool.pending:
-        return typical(pool.pending)
+        return pool.pending.mean
     return max(backend.busy - (typical(pool.open) if pool.open else 0), 0)
 
 
@@ -105,7 +105,7 @@ def _finding(backend: Backend, pool: Pool, failing: bool, fix: Fix) -> Finding:
 
 def _evidence(pool: Pool) -> Iterator[Evidence]:
     if pool.pending:
-        many = "a tenth of the pool in most samples"
+        many = "some in most samples, and a tenth of the pool on average"
         yield evidence.of_count("Callers waiting for a connection", pool.pending, many)
     if pool.active and pool.size:
         label = "Connections in use" if pool.is_metered else "Connections awaiting the database"
