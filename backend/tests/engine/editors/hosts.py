@@ -8,7 +8,15 @@ from pathlib import Path
 
 from tunediff.engine.editors.planner import make_plan
 from tunediff.engine.formats.config.file import ConfigFile
-from tunediff.engine.formats.observed import Observations, Process, Service
+from tunediff.engine.formats.observed import (
+    Limit,
+    Namespace,
+    Observations,
+    Process,
+    Reading,
+    Service,
+)
+from tunediff.engine.model.base import Source
 from tunediff.engine.model.findings import Finding, Fix
 from tunediff.engine.model.plan import Plan
 
@@ -138,3 +146,21 @@ def _run(command, root, diff):
     assert done.returncode == 0, (done.stdout, done.stderr, diff)
     assert b"offset" not in done.stdout
     return {f"/{p.relative_to(root)}": p.read_bytes() for p in root.rglob("*") if p.is_file()}
+
+
+def limited(soft, hard):
+    return {"open files": Limit(soft, hard, Source(path="limits"))}
+
+
+def with_sysctls(host, values):
+    readings = {key: Reading(value, Source(path="sysctl")) for key, value in values.items()}
+    net = {key: reading for key, reading in readings.items() if key.startswith("net.")}
+    rest = {key: reading for key, reading in readings.items() if key not in net}
+    return replace(host, sysctls=rest, namespaces=(Namespace("1", True, sysctls=net),))
+
+
+def assert_only_numbers_were_replaced(host, done):
+    """Apart from digits, each old file must be a subsequence of the new one."""
+    for file in host.files:
+        remaining = iter(done.text(file.path))
+        assert all(char in remaining for char in file.text if not char.isdigit()), file.path

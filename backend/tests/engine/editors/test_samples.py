@@ -4,9 +4,21 @@ import re
 
 import pytest
 
-from tests.engine.editors.hosts import NGINX_CONF, apply, host_with, nginx_host, spring_host
+from tests.engine.editors.hosts import (
+    NGINX_CONF,
+    apply,
+    assert_only_numbers_were_replaced,
+    config_file,
+    host_with,
+    nginx_host,
+    spring_host,
+)
+from tunediff.engine.facts.config.fstab import FSTAB, fstab_entries
+from tunediff.engine.facts.config.limits import LIMITS_CONF, LoginLimits
+from tunediff.engine.facts.config.logback import file_appenders
 from tunediff.engine.facts.config.nginx import NginxConfig
 from tunediff.engine.facts.config.nginx_listen import listen_sockets
+from tunediff.engine.facts.config.nginx_protocols import protocol_passes
 from tunediff.engine.facts.config.nginx_proxy import proxy_passes
 from tunediff.engine.facts.config.spring import SpringConfig
 from tunediff.engine.facts.config.sysctl import SysctlFiles
@@ -33,13 +45,6 @@ def found(samples, pattern):
     return paths
 
 
-def assert_only_numbers_were_replaced(host, done):
-    """Apart from digits, each old file must be a subsequence of the new one."""
-    for file in host.files:
-        remaining = iter(done.text(file.path))
-        assert all(char in remaining for char in file.text if not char.isdigit()), file.path
-
-
 def test_nginx(samples, read):
     for folder in found(samples, "nginx/*"):
         paths = (path for path in folder.rglob("*") if path.is_file())
@@ -55,18 +60,18 @@ def test_nginx(samples, read):
         for socket in listen_sockets(config):
             where = {"address": socket.address, "port": socket.port}
             intents.append(fixes.SetNginxBacklog(backlog=BIG, **where, **common))
-        for proxy in proxy_passes(config):
+        for proxy in (*proxy_passes(config), *protocol_passes(config)):
             intents.append(
                 fixes.PoolNginxUpstream(upstream=proxy.upstream, connections=BIG, **common)
             )
 
         done = apply(host, *intents)
 
-        assert done.plan.manual == (), folder
+        assert [step for step in done.plan.manual if step.kind == "change"] == [], folder
         after = NginxConfig.load(done.host.files_in("host"), NGINX_CONF)
         assert {after.setting(*setting).number for setting in settings} == {BIG}
         assert all(socket.backlog.number == BIG for socket in listen_sockets(after))
-        assert all(proxy.pools for proxy in proxy_passes(after))
+        assert all(proxy.pools for proxy in (*proxy_passes(after), *protocol_passes(after)))
         assert_only_numbers_were_replaced(host, done)
 
 
@@ -99,3 +104,38 @@ def test_systemd(samples, read):
         result = UnitConfig(done.host.files_in("host"), "a.service").get("LimitNOFILE")
         assert result.value in (str(BIG), "infinity")
         assert_only_numbers_were_replaced(host, done)
+
+
+def test_limits(samples, read):
+    for sample in found(samples, "system/limits/*"):
+        host = host_with({LIMITS_CONF: read(sample)})
+        done = apply(host, fixes.SetLoginLimit(user="*", name="nofile", value=BIG, reason=""))
+        assert LoginLimits(done.host.files_in("host")).winner("a", "soft", "nofile").value == str(
+            BIG
+        )
+        assert_only_numbers_were_replaced(host, done)
+
+
+def test_fstab(samples, read):
+    for sample in found(samples, "system/fstab/*"):
+        host = host_with({FSTAB: read(sample)})
+        done = apply(host, fixes.SetMountOptions(mount_point="/", add=("noatime",), reason=""))
+        entries = fstab_entries(done.host.files_in("host"))
+        assert [entry.mount_point for entry in entries if "noatime" in entry.options] == ["/"]
+        assert_only_numbers_were_replaced(host, done)
+
+
+def test_logback(samples, read):
+    path, edited = "/srv/shop/logback-spring.xml", 0
+    for sample in found(samples, "spring/*/logback*"):
+        host = spring_host({path: read(sample)})
+        common = {"service": "shop", "reason": ""}
+        done = apply(
+            host, fixes.LogAsynchronously(**common), fixes.CapLogSize(total_size="1GB", **common)
+        )
+        after = file_appenders(config_file(path, done.text(path)))
+        assert all(appender.capped and not appender.synchronous for appender in after)
+        assert done.paths == ([path] if after else [])
+        assert_only_numbers_were_replaced(host, done)
+        edited += len(done.paths)
+    assert edited

@@ -10,7 +10,7 @@ _CEILINGS = {
     *("net.core.somaxconn", "net.core.rps_sock_flow_entries"),
     *("net.ipv4.tcp_max_syn_backlog", "net.ipv4.tcp_max_tw_buckets", "net.ipv4.tcp_max_orphans"),
     *("net.netfilter.nf_conntrack_max", "net.netfilter.nf_conntrack_buckets"),
-    "net.nf_conntrack_max",
+    *("net.nf_conntrack_max", "MemoryLimit"),
     *("backlog", "keepalive", "worker_connections", "worker_rlimit_nofile"),
     *("server.tomcat.accept-count", "server.tomcat.max-connections"),
     *("LimitNOFILE", "LimitNPROC", "TasksMax", "CPUQuota", "MemoryMax", "MemoryHigh"),
@@ -33,6 +33,8 @@ def merged(name: str, current: str | None, wanted: str) -> str:
         return wanted
     if name in _LISTS:
         return _union(current, wanted)
+    if name in _CEILINGS and ":" in current + wanted:
+        return _higher_limits(name, current, wanted)
     have, want = current.split(), wanted.split()
     known = len(have) == len(want) and all(amount(word) is not None for word in have + want)
     if not known or name not in {*_CEILINGS, *_BUFFERS, _PORT_RANGE}:
@@ -48,6 +50,13 @@ def amount(text: str) -> float | None:
         return math.inf
     match = re.fullmatch(r"([0-9]{1,20})(?:%|([kmgt])b?)?", text.lower())
     return int(match[1]) * 1024 ** " kmgt".index(match[2] or " ") if match else None
+
+
+def _higher_limits(name: str, current: str, wanted: str) -> str:
+    """Of two in systemd's SOFT:HARD form, where one number stands for both."""
+    have, want = current.split(":"), wanted.split(":")
+    soft, hard = merged(name, have[0], want[0]), merged(name, have[-1], want[-1])
+    return current if (soft, hard) == (have[0], have[-1]) else f"{soft}:{hard}"
 
 
 def _union(current: str, wanted: str) -> str:

@@ -14,7 +14,8 @@ from tunediff.engine.editors.splice import (
     replace_value,
 )
 from tunediff.engine.facts.config.database import POSTGRES_AUTO, DatabaseConfig
-from tunediff.engine.formats.observed import Observations
+from tunediff.engine.facts.config.setting import parse_version
+from tunediff.engine.formats.observed import Observations, Service
 from tunediff.engine.model.base import Activation
 from tunediff.engine.model.fixes import SetDatabaseOption
 from tunediff.engine.model.plan import Step
@@ -48,7 +49,7 @@ def set_database_option(draft: Draft, host: Observations, intent: SetDatabaseOpt
             raise UnsafeEditError(f"An edit of {config.files[0].path} would not set {name}.")
     setting = f"{intent.service} {name}"
     if (product, name) in _LIVE and old and old.isdigit() and value.isdigit():
-        steps = _live_steps(config, intent, old, value)
+        steps = _live_steps(config, intent, _client(service), old, value)
         return Outcome(draft, setting, old, value, Activation.LIVE, steps, export_only=True)
     services = (intent.service,)
     return Outcome(draft, setting, old, value, Activation.RESTART, (), services, export_only=True)
@@ -79,8 +80,14 @@ def _splice(config: DatabaseConfig, intent: SetDatabaseOption, value: str) -> Sp
     return append_lines(config.files[0], ["[mysqld]", line])
 
 
+def _client(service: Service | None) -> str:
+    """MariaDB 11 may come without a command named mysql."""
+    version = parse_version(service.versions.get("mariadb")) if service else None
+    return "mariadb" if version and version >= (10, 5) else "mysql"
+
+
 def _live_steps(
-    config: DatabaseConfig, intent: SetDatabaseOption, old: str, new: str
+    config: DatabaseConfig, intent: SetDatabaseOption, program: str, old: str, new: str
 ) -> tuple[Step, ...]:
     """The client is told where this server listens, since the host may run several."""
     name, is_redis = intent.name, intent.product == "redis"
@@ -90,7 +97,7 @@ def _live_steps(
         read, expected = [*client, "CONFIG", "GET", name], f"{name} {new}"
         change, undo = ([*client, "CONFIG", "SET", name, value] for value in (new, old))
     else:
-        client = ["mysql", *([f"--socket={where.value}"] if where else []), "-NBe"]
+        client = [program, *([f"--socket={where.value}"] if where else []), "-NBe"]
         read, expected = [*client, f"SELECT @@global.{name}"], new
         change, undo = ([*client, f"SET GLOBAL {name} = {value}"] for value in (new, old))
     now, check = f"Set {name} now, as an administrator.", f"{name} should read {new}."

@@ -7,6 +7,7 @@ from tunediff.engine.editors.asks import ask_of
 from tunediff.engine.editors.diff import unified_diff
 from tunediff.engine.editors.draft import Draft
 from tunediff.engine.editors.outcome import Outcome
+from tunediff.engine.editors.sysctl import TWINS
 from tunediff.engine.editors.wishes import Wish
 from tunediff.engine.formats.config.file import printable
 from tunediff.engine.model import fixes
@@ -74,6 +75,7 @@ def _effect(intent: fixes.Intent, outcome: Outcome) -> Effect:
         service=service,
         scope=None if scope in ("", "host") else scope,
         expected=printable(outcome.new) if outcome.new and is_live else None,
+        restore_key=TWINS.get(ask.name),
         services=outcome.services,
         units=outcome.units,
         export_only=outcome.export_only or intent.trade_off is not None,

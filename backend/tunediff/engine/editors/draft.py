@@ -19,7 +19,10 @@ _VENDOR_DIRECTORIES = ("/usr/lib/", "/usr/share/", "/lib/", "/nix/store/", "/sna
 
 
 class UnsafeEditError(Exception):
-    """The fix cannot safely become a diff. The message says why, for the user."""
+    """The fix cannot safely become a diff. The message says why, for the user.
+
+    With None for a snippet the setting is shown as a person would write it, and with "" nothing is.
+    """
 
     def __init__(self, message: str, snippet: str | None = None) -> None:
         super().__init__(message)

@@ -23,6 +23,7 @@ _POOL = "spring.datasource.hikari.maximum-pool-size"
 _BACKLOGS = ("backlog", "server.tomcat.accept-count", "tcp-backlog")
 _CONNECTIONS = ("server.tomcat.max-connections", "maxclients", "max_connections")
 _IDLE = ("keepalive", "keepalive_timeout", "server.tomcat.keep-alive-timeout")
+_RESERVED = "net.ipv4.ip_local_reserved_ports"
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
@@ -55,7 +56,18 @@ def gaps(host: Observations, draft: Draft, granted: Sequence[Granted]) -> list[G
             if service and name in names:
                 with contextlib.suppress(ConfigError, UnsafeEditError):
                     found += [Gap(one.wish.findings, *gap) for gap in check(service, name, value)]
-    return found
+    return found + list(_unreserved_ports(granted))
+
+
+def _unreserved_ports(granted: Sequence[Granted]) -> Iterator[Gap]:
+    made = {getattr(one.wish.intent, "key", ""): one for one in granted}
+    widened = made.get("net.ipv4.ip_local_port_range")
+    if widened is None or _RESERVED in made:
+        return
+    for finding in widened.wish.findings:
+        if any(getattr(intent, "key", "") == _RESERVED for intent in finding.fix.intents):
+            risk = "an outbound connection can take a service's port while it restarts"
+            yield Gap([finding], f"The port range widens without {_RESERVED}, so {risk}.")
 
 
 @dataclass(frozen=True)

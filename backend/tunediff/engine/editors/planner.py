@@ -27,12 +27,19 @@ def make_plan(
     host: Observations, findings: Sequence[Finding], options: PlanOptions | None = None
 ) -> Plan:
     """`findings` are in rank order. Raises InvalidValueError for a bad value in `options`."""
-    return _Planner(host, options or PlanOptions()).plan(findings)
+    first = _Planner(host, options or PlanOptions(), set())
+    plan = first.plan(findings)
+    # Half of a trade-off can do harm, as when metrics are exposed but not confined to loopback.
+    return _Planner(host, first.options, first.failed).plan(findings) if first.failed else plan
 
 
 class _Planner:
-    def __init__(self, host: Observations, options: PlanOptions) -> None:
-        self._host, self._options = host, options
+    def __init__(
+        self, host: Observations, options: PlanOptions, failed: set[tuple[str, str]]
+    ) -> None:
+        self._host, self.options = host, options
+        self.failed = failed
+        """The trade-offs with an edit that cannot be made."""
         self._start = self._draft = Draft(host.files_in(HOST_ROOT))
         self._wishes = Wishes(host, options)
         self._granted: list[Granted] = []
@@ -41,7 +48,7 @@ class _Planner:
     def plan(self, findings: Sequence[Finding]) -> Plan:
         self._grant([(finding, intent) for finding in findings for intent in finding.fix.intents])
         self._close_gaps()
-        draft, options = self._draft, self._options
+        draft, options = self._draft, self.options
         granted = [_without_needless_restart(one, self._granted) for one in self._granted]
         changes = tuple(file_change(self._start, draft, path, granted) for path in draft.edited)
         checks = [finding.check_command for one in granted for finding in one.wish.findings]
@@ -61,12 +68,18 @@ class _Planner:
             before = self._draft
             try:
                 outcome = edit(before, self._host, wish.intent)
-                if not self._options.edit_managed:
+                if not self.options.edit_managed:
                     _require_unmanaged(before, outcome.draft)
+                if wish.trade_offs & self.failed:
+                    raise UnsafeEditError(
+                        f"Set {outcome.setting} by hand, together with the rest of its trade-off."
+                    )
             except (UnsafeEditError, ConfigError) as error:
                 snippet = error.snippet if isinstance(error, UnsafeEditError) else None
-                note = Note(str(error), snippet or ask_of(wish.intent).line or None)
+                snippet = ask_of(wish.intent).line if snippet is None else snippet
+                note = Note(str(error), snippet or None)
                 self._manual += _manual(wish.findings, note)
+                self.failed |= set() if wish.intent.kind == "by-hand" else wish.trade_offs
                 continue
             _require_chosen_value(wish, outcome)
             if outcome.draft is before and outcome.new is None:

@@ -9,7 +9,7 @@ from tunediff.engine.editors.draft import Draft, UnsafeEditError, is_hidden
 from tunediff.engine.editors.drop_ins import winning_drop_in
 from tunediff.engine.editors.outcome import Outcome, place, require_plain
 from tunediff.engine.editors.splice import Splice, append_lines
-from tunediff.engine.editors.sysctl_lines import rewritten
+from tunediff.engine.editors.sysctl_lines import removal, rewritten
 from tunediff.engine.facts.config.setting import parse_version
 from tunediff.engine.facts.config.sysctl import SYSCTL_CONF, SysctlFiles, fault_of, plain_value
 from tunediff.engine.formats.config.entry import Entry
@@ -21,10 +21,17 @@ from tunediff.engine.model.plan import Step
 
 # Nobody picks these out, so a listing that has them is a whole one.
 _WITNESSES = {
-    True: ("net.ipv4.icmp_ratemask", "net.unix.max_dgram_qlen"),
+    True: ("net.core.optmem_max", "net.ipv4.icmp_ratemask", "net.ipv4.udp_wmem_min"),
     False: ("fs.lease-break-time", "vm.stat_interval"),
 }
+_ALWAYS_READ = ("fs", "kernel", "vm", "net.core", "net.ipv4", "net.netfilter")
 _BUCKETS = "net.netfilter.nf_conntrack_buckets"
+TWINS = {
+    f"vm.{stem}_{unit}": f"vm.{stem}_{other}"
+    for stem in ("dirty", "dirty_background")
+    for unit, other in (("bytes", "ratio"), ("ratio", "bytes"))
+}
+"""Writing one zeroes the other, and that 0 cannot be written back."""
 
 
 def set_sysctl(draft: Draft, host: Observations, intent: SetSysctl) -> Outcome:
@@ -38,6 +45,12 @@ def set_sysctl(draft: Draft, host: Observations, intent: SetSysctl) -> Outcome:
     value = merged(key, saved.value if saved else None, value)
     require_plain(value)
     draft = _persist(draft, key, value)
+    undo = key, live
+    if twin := TWINS.get(key):
+        draft = _without_twin(draft, key, twin)
+        reading = host.sysctls.get(twin)
+        in_ratio_form = live is None and key.endswith("_bytes")
+        undo = (twin, reading.value if reading else None) if live == "0" or in_ratio_form else undo
     if "nf_conntrack" in key:
         draft = _load_conntrack_early(draft)
     return Outcome(
@@ -46,7 +59,7 @@ def set_sysctl(draft: Draft, host: Observations, intent: SetSysctl) -> Outcome:
         old=live or (saved.value if saved else None),
         new=value,
         activation=Activation.RESTART if intent.restart else Activation.LIVE,
-        steps=_steps(key, value, live),
+        steps=_steps(key, value, *undo),
         services=intent.restart,
     )
 
@@ -65,6 +78,8 @@ def _live_value(host: Observations, intent: SetSysctl) -> str | None:
     if reading := own.get(key) or (None if intent.namespace else host.sysctls.get(key)):
         return " ".join(reading.value.split())
     is_whole = all(k in own or k in host.sysctls for k in _WITNESSES[key.startswith("net.")])
+    # The agent reads other folders only when a file names a key in them.
+    is_whole &= key.rpartition(".")[0] in _ALWAYS_READ
     if is_whole or (key == "net.ipv4.tcp_tw_recycle" and kernel and kernel >= (4, 12)):
         raise UnsafeEditError(f"This kernel has no {key} here, so a line for it would only fail.")
     return None
@@ -109,6 +124,15 @@ def _override(draft: Draft, winner: Entry | None, key: str, value: str) -> Splic
     return append_lines(drop_in, [f"{key} = {value}"])
 
 
+def _without_twin(draft: Draft, key: str, twin: str) -> Draft:
+    lines = SysctlFiles(draft.files).lines()
+    draft = draft.apply(removal(line) for line in lines if line.key == twin and line.editable)
+    last = [line for line in SysctlFiles(draft.files).lines() if line.key in (key, twin)][-1]
+    if last.key == twin:
+        raise UnsafeEditError(f"{place(last.source)} sets {twin} later, which zeroes {key}.")
+    return draft
+
+
 def _load_conntrack_early(draft: Draft) -> Draft:
     """At boot its keys do not exist until the module loads, and systemd would skip them."""
     lists = (file for path, file in draft.files.items() if "/modules-load.d/" in path)
@@ -118,24 +142,26 @@ def _load_conntrack_early(draft: Draft) -> Draft:
     return draft.apply([append_lines(own, ["nf_conntrack"])])
 
 
-def _steps(key: str, value: str, live: str | None) -> tuple[Step, ...]:
+def _steps(key: str, value: str, undo_key: str, old: str | None) -> tuple[Step, ...]:
     # Loading the whole file would also set every other key in it.
-    def write(text: str) -> str:
-        return shlex.join(["sysctl", "-w", f"{key}={text}"])
-
-    read = shlex.join(["sysctl", "-n", key])
+    write, undo = (
+        shlex.join(["sysctl", "-w", f"{k}={v}"]) for k, v in ((key, value), (undo_key, old))
+    )
+    read, note = (shlex.join(["sysctl", "-n", name]) for name in (key, undo_key))
     # The kernel rounds these up.
     expected = None if key in (_BUCKETS, "net.core.rps_sock_flow_entries") else value
     check = f"{key} should read {value}."
     steps = [
-        Step(phase="activate", description=f"Set {key} now.", command=write(value)),
+        Step(phase="activate", description=f"Set {key} now.", command=write),
         Step(phase="verify", description=check, command=read, expected=expected),
     ]
-    if live is None:
-        back = f"Set {key} back to the value you noted."
-        steps.append(Step(phase="validate", description=f"Note the present {key}.", command=read))
-        steps.append(Step(phase="rollback", description=back, sysctl=key))
+    if old is None:
+        back = f"Set {undo_key} back to the value you noted."
+        steps.append(
+            Step(phase="validate", description=f"Note the present {undo_key}.", command=note)
+        )
+        steps.append(Step(phase="rollback", description=back, sysctl=undo_key))
     else:
-        back = f"Set {key} back; restoring the file does not."
-        steps.append(Step(phase="rollback", description=back, command=write(live), sysctl=key))
+        back = f"Set {undo_key} back; restoring the file does not."
+        steps.append(Step(phase="rollback", description=back, command=undo, sysctl=undo_key))
     return tuple(steps)

@@ -4,7 +4,7 @@ import re
 
 from tunediff.engine.editors.draft import Draft, UnsafeEditError
 from tunediff.engine.editors.outcome import Outcome, place
-from tunediff.engine.editors.splice import Splice, indent_at, line_end, newline_of
+from tunediff.engine.editors.splice import Splice, line_end, newline_of
 from tunediff.engine.facts.config.setting import whole_number
 from tunediff.engine.facts.config.sysctl import SysctlFiles, SysctlLine, fault_of
 from tunediff.engine.formats.config.entry import Entry
@@ -23,11 +23,8 @@ def remove_sysctl(draft: Draft, _: Observations, intent: RemoveSysctl) -> Outcom
             and (not intent.only_overridden or (line.overridden_by and not line.wins_at_boot))
         ]
     )
-    # A byte order mark goes with its line, or it would break the next one.
-    spans = ((line.entry.file, line.entry.start) for line in lines)
-    splices = [Splice(f.real_path, _start(f.text, at), line_end(f, at), "") for f, at in spans]
     old = lines[-1].value if lines else None
-    return Outcome(draft.apply(splices), intent.key, old, None, Activation.LIVE)
+    return Outcome(draft.apply(map(removal, lines)), intent.key, old, None, Activation.LIVE)
 
 
 def mend_sysctl(draft: Draft, host: Observations, intent: MendSysctl) -> Outcome:
@@ -47,6 +44,12 @@ def mend_sysctl(draft: Draft, host: Observations, intent: MendSysctl) -> Outcome
     return Outcome(draft, key, last.entry.value, last.value, Activation.LIVE, notes=tuple(notes))
 
 
+def removal(line: SysctlLine) -> Splice:
+    """A byte order mark goes with its line, or it would break the next one."""
+    file, at = line.entry.file, line.entry.start
+    return Splice(file.real_path, _start(file.text, at), line_end(file, at), "")
+
+
 def rewritten(entry: Entry, value: str | None) -> Splice:
     """The line so that it loads, with this value or its own. Its comment is kept."""
     file = entry.file
@@ -56,7 +59,7 @@ def rewritten(entry: Entry, value: str | None) -> Splice:
     lead = file.text[start : entry.value_start].removeprefix(BOM)
     # The kernel ignores a comment after one integer, and rejects it after anything else.
     if rest and (whole_number(value) is None or fault_of(entry) == "comment"):
-        lead, rest = indent_at(file, entry.start) + rest.strip() + newline_of(file) + lead, ""
+        lead, rest = rest.strip() + newline_of(file) + lead, ""
     return Splice(file.real_path, start, entry.value_end, lead + value + rest)
 
 

@@ -48,7 +48,7 @@ _SHAPES = (
     (r"Limit[A-Z]+", rf"({_COUNT}:)?({_COUNT}|infinity)", "a number, SOFT:HARD or infinity"),
     (r"TasksMax", rf"{_COUNT}|infinity", "a number or infinity"),
     (r"CPUQuota", rf"{_COUNT}%", "a percentage, such as 200%"),
-    (r"Memory(Max|High)", rf"{_COUNT}[KMG]|[1-9]\d{{7,14}}", "a size, such as 2G"),
+    (r"Memory(Max|High|Limit)", rf"{_COUNT}[KMG]|[1-9]\d{{7,14}}", "a size, such as 2G"),
     (r"-Xm[sx]|memory", rf"{_COUNT}[kKmMgG]", "a size, such as 2g"),
     (r"totalSizeCap", rf"{_COUNT}[KMG]B", "a size, such as 10GB"),
     (r".*Percentage=", r"[1-9]\d?(\.\d)?", "a percentage below 100, such as 75.0"),

@@ -24,6 +24,12 @@ class Wish:
     chosen: bool = False
     """The user gave its value."""
 
+    @property
+    def trade_offs(self) -> set[tuple[str, str]]:
+        """The edits of one finding that share a risk are one trade-off, taken whole."""
+        risk = self.intent.trade_off
+        return {(finding.key, risk) for finding in self.findings} if risk else set()
+
 
 class Wishes:
     """A ceiling takes the highest value asked for, and anything else the first finding's."""
@@ -43,11 +49,16 @@ class Wishes:
 
     def gather(self, asked: Sequence[tuple[Finding, Intent]]) -> list[Wish]:
         wishes: dict[str, Wish] = {}
-        for finding, raw in asked:
-            intent = self._normalised(finding, raw)
+        intents = [(finding, self._normalised(finding, intent)) for finding, intent in asked]
+        accepted = {
+            (finding.key, intent.trade_off)
+            for finding, intent in intents
+            if printable(edit_id(intent)) in self._options.accept_risks
+        }
+        for finding, intent in intents:
             id = printable(edit_id(intent))
             self.ids.add(id)
-            declined = intent.trade_off and id not in self._options.accept_risks
+            declined = intent.trade_off and (finding.key, intent.trade_off) not in accepted
             if declined or id in self._options.drop:
                 self._offer(id, finding, intent)
             else:

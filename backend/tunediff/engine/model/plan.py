@@ -44,6 +44,8 @@ class Effect(Model):
     """An nginx context, upstream or "address:port"; a unit, user, container, mount or device."""
     expected: str | None = None
     """The live value afterwards. None when the edit changes no live value."""
+    restore_key: str | None = None
+    """A sysctl that this one zeroes. Where that is not 0, a rollback writes it instead."""
     services: tuple[str, ...] = ()
     """The services that need the edit's activation."""
     units: tuple[str, ...] = ()

@@ -25,10 +25,13 @@ def protocol_splices(
         if not one.can_pool:
             raise UnsafeEditError(
                 f"{where}: {one.protocol} closes its connection after each request, so it cannot "
-                "be pooled. Use a Unix socket, or speak HTTP to the backend."
+                "be pooled. Use a Unix socket, or speak HTTP to the backend.",
+                "",
             )
         if one.scheme == "grpcs://" and (one.block is None or one.node.inherited("grpc_ssl_name")):
-            raise UnsafeEditError(f"{where}: a pool could change its TLS name. Add one by hand.")
+            raise UnsafeEditError(
+                f"{where}: a pool could change its TLS name. Add one by hand.", ""
+            )
         lines = []
         if one.protocol == "fastcgi" and not one.keeps_fastcgi:
             own = one.location.last("fastcgi_keep_conn")

@@ -94,7 +94,9 @@ class NginxConfig:
             raise ConfigError(main_path, None, "this file was not captured")
         loader = _Loader(files, posixpath.dirname(main_path))
         file = files[main_path]
-        main = Node(file, Directive((), -1, len(file.text), parse_nginx(file), is_block=True))
+        main = Node(
+            file, Directive((), -1, len(file.text), file.parsed(parse_nginx), is_block=True)
+        )
         loader.expand(main, file, main.directive.children, None, 0)
         return cls(main, parse_version(version), tuple(loader.unread))
 
@@ -144,7 +146,6 @@ class _Loader:
         self.unread: list[Node] = []
         self._files = files
         self._prefix = prefix
-        self._parsed: dict[str, list[Directive]] = {}
         self._matches: dict[str, list[str]] = {}
         self._count = 0
 
@@ -160,10 +161,10 @@ class _Loader:
             self.expand(node, file, directive.children, None, depth + 1)
             if node.name == "include" and len(node.args) == 1:
                 for path in self._included(node):
-                    if path not in self._parsed:
-                        self._parsed[path] = parse_nginx(self._files[path])
                     included = self._files[path]
-                    self.expand(parent, included, self._parsed[path], via or node, depth + 1)
+                    self.expand(
+                        parent, included, included.parsed(parse_nginx), via or node, depth + 1
+                    )
 
     def _included(self, include: Node) -> list[str]:
         pattern = posixpath.normpath(posixpath.join(self._prefix, include.value))

@@ -164,11 +164,13 @@ class SpringConfig:
         own = [d for _, path in sorted(ranked) for d in read_documents(self._files[path])]
         # A file is imported once, and then only where it is imported.
         seen: set[str] = set()
-        expanded = [(d, self._imported(d, profiles, seen)) for d in reversed(own)]
+        expanded = [(d, self._imported(d, profiles, seen, d.file.path)) for d in reversed(own)]
         kept = [pair for pair in expanded if pair[0].file.path not in seen] or expanded
         return [one for document, imports in reversed(kept) for one in (document, *imports)]
 
-    def _imported(self, by: Document, profiles: Sequence[str], seen: set[str]) -> list[Document]:
+    def _imported(
+        self, by: Document, profiles: Sequence[str], seen: set[str], top: str
+    ) -> list[Document]:
         """What `spring.config.import` brings in, which beats the document that names it."""
         selector, documents = _selector(by), []
         if self._before(2, 4) or (selector and not matches_profiles(selector, profiles)):
@@ -176,11 +178,11 @@ class SpringConfig:
         for _, place in self._imports(by):
             stem, extension = posixpath.splitext(place)
             for path in (place, *(f"{stem}-{profile}{extension}" for profile in profiles)):
-                is_new = path not in seen and path != by.file.path and len(seen) < _MAX_IMPORTS
+                is_new = path not in seen and path != top and len(seen) < _MAX_IMPORTS
                 if is_new and path in self._files and path.endswith(EXTENSIONS):
                     seen.add(path)
                     for document in read_documents(self._files[path]):
-                        documents += [document, *self._imported(document, profiles, seen)]
+                        documents += [document, *self._imported(document, profiles, seen, top)]
         return documents
 
     def _imports(self, document: Document) -> Iterator[tuple[Property, str]]:

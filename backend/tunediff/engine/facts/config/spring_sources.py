@@ -49,7 +49,7 @@ def is_packaged(path: str) -> bool:
 
 
 def parse_entries(file: ConfigFile) -> list[list[Entry]]:
-    return parse_properties(file) if file.path.endswith(".properties") else parse_yaml(file)
+    return file.parsed(parse_properties if file.path.endswith(".properties") else parse_yaml)
 
 
 def read_documents(file: ConfigFile) -> list[Document]:

@@ -3,14 +3,16 @@
 import hashlib
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar, cast
 
 from tunediff.engine.model.base import InputError, Source
 
 BOM = "\ufeff"
 REDACTED = "<redacted>"
+_Parsed = TypeVar("_Parsed")
 
 
 class ConfigError(InputError):
@@ -63,6 +65,16 @@ class ConfigFile:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def parsed(self, parser: Callable[["ConfigFile"], _Parsed]) -> _Parsed:
+        """What `parser` makes of it, worked out once. Callers must not change the result."""
+        if parser not in self._parsed:
+            self._parsed[parser] = parser(self)
+        return cast(_Parsed, self._parsed[parser])
+
+    @cached_property
+    def _parsed(self) -> dict[object, object]:
+        return {}
 
     @property
     def fingerprint(self) -> str:

@@ -7,7 +7,7 @@ from tunediff.engine.formats.config.file import BOM, ConfigFile
 
 # A byte order mark stays part of the first key, because that is how both loaders read it.
 _ASSIGNMENT = re.compile(
-    rf"^(?!{BOM}[#;])[ \t]*+-?(?P<key>[^\s#;=][^\s=]*+)[ \t]*+=[ \t]*(?P<value>.*)", re.M
+    rf"^(?P<mark>{BOM}?+)[ \t]*+-?(?P<key>[^\s#;=][^\s=]*+)[ \t]*+=[ \t]*(?P<value>.*)", re.M
 )
 
 
@@ -16,7 +16,7 @@ def parse_sysctl(file: ConfigFile) -> list[Entry]:
     entries = []
     for match in _ASSIGNMENT.finditer(file.text):
         value, at = match["value"].rstrip(), match.start("value")
-        key = dotted_key(match["key"])
+        key = match["mark"] + dotted_key(match["key"])
         entries.append(Entry(file, key, value, match.start("key"), at, at + len(value)))
     return entries
 
