@@ -28,6 +28,11 @@ def test_failed_allocations_offer_a_reserve_within_a_hundredth_of_memory(reserve
     assert report.changes == ()
 
 
+def test_light_stalls_are_p2_once_memory_is_no_longer_ample():
+    host = BundleBuilder().memory(available=2 * GIB).pressure("memory", 0.05)
+    assert check(host)[1][0].priority == "P2"
+
+
 def test_direct_reclaim_stands_in_for_stalls_on_an_old_kernel():
     host = BundleBuilder().memory(available=GIB / 2, pgscan_direct_normal=40_000)
     assert check(host)[1][0].priority == "P1"
@@ -45,6 +50,7 @@ def test_a_cgroup_that_stalls_at_its_limit_is_named():
 def test_near_misses_of_pressure_pass():
     for host in (
         BundleBuilder().memory(available=0.6 * GIB),
+        BundleBuilder().memory(available=7 * GIB).pressure("memory", 0.05),
         BundleBuilder().memory(pgscan_direct=40_000).pressure("memory", 0.005),
         BundleBuilder().memory(pgscan_direct=[0, 900_000, 0]),
         BundleBuilder().kernel_log("java: page allocation failure: order:0", age_ms=3_600_000),

@@ -41,6 +41,7 @@ class Limits(Thresholds):
     reclaimed: float = Field(2500, description="Pages a second scanned by threads that need one.")
     samples: float = Field(0.3, description="Share of the samples with stalls or reclaim.")
     exhausted: float = Field(0.05, description="Share of memory available that is almost none.")
+    ample: float = Field(0.5, description="Share available at which light stalls do not count.")
     scarce: float = Field(0.1, description="Share of memory available, below which it is short.")
 
 
@@ -55,6 +56,13 @@ def check(host: Host, memory: Memory | None, limits: Limits) -> Iterator[Outcome
 
     left = memory.available.mean / memory.total if memory else 1
     stalled = stalls.mean if stalls and _steady(stalls, limits.noticeable, limits) else 0
+    if (
+        stalled < limits.heavy
+        and memory
+        and left >= limits.ample
+        and not _stalled_at_own_limit(host)
+    ):
+        stalled = 0
     reclaiming = stalls is None and scans is not None and _steady(scans, limits.reclaimed, limits)
     if not (stalled or reclaiming or failures or left < limits.exhausted):
         return
@@ -137,8 +145,9 @@ def _fix(host: Host, memory: Memory | None, short: bool, outrun: bool) -> Fix:
         )
     options = tuple(_options(host.observed, memory, outrun))
     return Fix(
-        summary="Most of what is available is cache, which is being given up and read again. Add "
-        f"memory, or move bulk reads and writes out of busy hours.{users}",
+        summary=f"{size(memory.available.mean)} is available, so look for bulk I/O that "
+        "churns the file cache, a cgroup at its own limit, or compaction for huge pages. Move bulk "
+        f"work out of busy hours, or add memory.{users}",
         intents=options,
         activation=Activation.LIVE if options else None,
         risk=Risk.MEDIUM if options else Risk.LOW,
