@@ -1,10 +1,11 @@
-import { Anchor, Table, Text, TextInput } from "@mantine/core";
+import { Anchor, NativeSelect, Table, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { useInfiniteQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Search, SearchX } from "lucide-react";
 import { Link, useSearchParams } from "react-router";
 
 import type { Schemas } from "@/api/client";
+import { tagsQuery } from "@/api/tags";
 import { HostStatus } from "@/components/HostStatus";
 import { LoadMore } from "@/components/LoadMore";
 import { Section } from "@/components/Section";
@@ -33,7 +34,7 @@ function HostRow({ host }: { host: Host }) {
           {host.hostname}
         </Anchor>
         <Text fz="xs" c="dimmed" lineClamp={1}>
-          {host.services.join(", ")}
+          {[host.services.join(", "), ...host.tags].filter(Boolean).join(" · ")}
         </Text>
       </Table.Td>
       <Table.Td>
@@ -53,7 +54,7 @@ function HostTable({ hosts }: { hosts: Host[] }) {
   if (hosts.length === 0) {
     return (
       <EmptyState icon={SearchX} title="No host matches">
-        Try a shorter part of its name.
+        Try a shorter part of its name, or another tag.
       </EmptyState>
     );
   }
@@ -80,7 +81,22 @@ export function HostList() {
   const [params, setParams] = useSearchParams();
   const typed = params.get("q") ?? "";
   const [search] = useDebouncedValue(typed.trim(), 200);
-  const hosts = useInfiniteQuery(hostsQuery(search));
+  const tag = params.get("tag") ?? "";
+  const hosts = useInfiniteQuery(hostsQuery(search, tag ? [tag] : []));
+  const known = useQuery(tagsQuery).data?.map(({ name }) => name) ?? [];
+  const filter = (changed: { q?: string; tag?: string }) =>
+    setParams(
+      Object.entries({ q: typed, tag, ...changed }).filter(([, value]) => value),
+      { replace: true, preventScrollReset: true, flushSync: true },
+    );
+  const tagBox = (known.length > 0 || tag) && (
+    <NativeSelect
+      aria-label="Filter by tag"
+      data={[{ value: "", label: "All tags" }, ...new Set([...known, tag].filter(Boolean))]}
+      value={tag}
+      onChange={({ target }) => filter({ tag: target.value })}
+    />
+  );
   const searchBox = (
     <TextInput
       type="search"
@@ -89,17 +105,21 @@ export function HostList() {
       maxLength={255}
       leftSection={<Search size={15} />}
       value={typed}
-      onChange={({ target: { value } }) =>
-        setParams(value ? { q: value } : {}, {
-          replace: true,
-          preventScrollReset: true,
-          flushSync: true,
-        })
-      }
+      onChange={({ target }) => filter({ q: target.value })}
     />
   );
   return (
-    <Section title="Hosts" description="The most urgent first." actions={searchBox} variant="flush">
+    <Section
+      title="Hosts"
+      description="The most urgent first."
+      actions={
+        <>
+          {tagBox}
+          {searchBox}
+        </>
+      }
+      variant="flush"
+    >
       <Loaded query={hosts}>{(items) => <HostTable hosts={items} />}</Loaded>
       <LoadMore query={hosts} />
     </Section>

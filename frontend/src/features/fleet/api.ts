@@ -8,9 +8,9 @@ export const fleetQuery = queryOptions({
   queryFn: () => unwrap(api.GET("/api/v1/fleet")),
 });
 
-export const hostsQuery = (q: string) => ({
-  ...pagedQuery(["hosts", { q }], (cursor) =>
-    unwrap(api.GET("/api/v1/hosts", { params: { query: { q, cursor } } })),
+export const hostsQuery = (q: string, tag: string[]) => ({
+  ...pagedQuery(["hosts", { q, tag }], (cursor) =>
+    unwrap(api.GET("/api/v1/hosts", { params: { query: { q, tag, cursor } } })),
   ),
   placeholderData: keepPreviousData,
 });
