@@ -48,6 +48,12 @@ def test_a_database_elsewhere_is_named_from_the_clients_log():
     assert (found.subject, found.waits_on) == ("10.0.0.7:3306", ("10.0.0.7:3306",))
 
 
+@pytest.mark.parametrize(("opened", "ending"), [(50, "passed"), (20, "skipped")])
+def test_a_database_elsewhere_is_cleared_by_a_pool_that_fills(opened, ending):
+    host = AppHost().app(pool=50, database="10.0.0.7").hikari(50, 5, opened=opened)
+    assert status(host, CONNECTIONS) == ending
+
+
 def test_room_to_spare_passes():
     assert (
         status(AppHost().app(pool=120).database(151, 121).hikari(120, 100), CONNECTIONS) == "passed"

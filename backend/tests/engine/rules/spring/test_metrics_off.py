@@ -15,9 +15,10 @@ def test_the_default_gets_a_loopback_port_that_is_free_and_keeps_health():
     }
 
 
-def test_health_is_moved_by_default_only_on_an_application_that_queues():
+def test_health_is_never_moved_by_default():
     assert AppHost().app().analyze().changes == ()
-    assert not finding(AppHost().app(threads=10).clients(200, 190), RULE).fix.opt_in
+    private = "management.server.port=9000\nmanagement.server.address=127.0.0.1"
+    assert "health,metrics" in AppHost().app(extra=private).analyze().changes[0].diff
 
 
 def test_a_public_management_port_is_never_opened_by_default():

@@ -57,8 +57,15 @@ def check(
             )
     unseen = [pool for pool in pools if pool.database is None and pool.logged_refusals]
     yield from map(_elsewhere, unseen)
-    if not databases.sql and not unseen:
+    if not databases.sql and not unseen and not (pools and all(map(_is_granted, pools))):
         yield no_sql_database()
+
+
+def _is_granted(pool: Pool) -> bool:
+    """All that a client can show of a database elsewhere: its log is quiet and its pool fills."""
+    return (
+        pool.app.service.log is not None and bool(pool.open and pool.size) and not pool.cannot_fill
+    )
 
 
 def _judge(database: Database, pools: list[Pool], limits: Limits) -> Finding | None:

@@ -118,7 +118,9 @@ def _factor(backend: Backend, working: float) -> tuple[float, str]:
     """How many times today's request rate to size for."""
     pending = backend.pool.pending.peak if backend.pool and backend.pool.pending else 0
     wanting = max(backend.most_present, working + pending)
-    bounds = [(wanting / working, f"{count(wanting)} requests at the peak ÷ {count(working)} served")]
+    bounds = [
+        (wanting / working, f"{count(wanting)} requests at the peak ÷ {count(working)} served")
+    ]
     if backend.cores and backend.cores_used:
         used = f"{backend.cores:.3g} cores ÷ {backend.cores_used:.2f} in use"
         bounds.append((backend.cores / backend.cores_used, used))

@@ -5,8 +5,8 @@ well. TuneDiff then works from sockets and thread counts, which show a queue but
 anything takes, or who times out.
 
 The fix exposes `metrics` on a management port that listens on loopback, where it also answers while
-the request threads are exhausted. That moves `/actuator/health` too, so the fix is in the default
-plan only when nothing moves or when requests are queueing.
+the request threads are exhausted. That moves `/actuator/health` too, which can take the application
+out of a load balancer, so the fix is in the default plan only when nothing moves.
 """
 
 from collections.abc import Iterator
@@ -105,7 +105,6 @@ def _fix(backend: Backend, port: int, *, exposed: bool, needs_registry: bool) ->
         )
     if needs_registry:
         changes[_REGISTRY] = "true", "Tomcat's thread and connection meters need it."
-    is_public = False
     if not exposed:
         names = [*(_listed(app, _EXPOSED) or ["health"]), "metrics"]
         changes[_EXPOSED] = ",".join(names), "Adds `metrics` to what is exposed now."
@@ -116,9 +115,8 @@ def _fix(backend: Backend, port: int, *, exposed: bool, needs_registry: bool) ->
                 f"All of Actuator moves to 127.0.0.1:{port}, /actuator/health included. Repoint "
                 "any load balancer or probe that uses it first."
             )
-        elif is_public := not is_loopback(app.text(_ADDRESS)):
+        elif not is_loopback(app.text(_ADDRESS)):
             note = "Whoever can reach the management port will be able to read the metrics."
-    queueing = backend.queued > 0 or backend.pool_exhausted
     return Fix(
         summary=f"{'Turn on the thread meters' if exposed else 'Expose the metrics'}, then "
         f"restart {app.name}.",
@@ -129,5 +127,5 @@ def _fix(backend: Backend, port: int, *, exposed: bool, needs_registry: bool) ->
         activation=Activation.RESTART,
         risk=Risk.MEDIUM if note else Risk.LOW,
         risk_note=note,
-        opt_in=is_public or (bool(note) and not queueing),
+        opt_in=bool(note),
     )

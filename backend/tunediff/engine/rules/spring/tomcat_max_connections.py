@@ -36,7 +36,7 @@ class Limits(Thresholds):
     near: float = Field(0.8, description="Share of the limit that is a risk.")
 
 
-@rule("tomcat-max-connections", reference="Tomcat: HTTP Connector, maxConnections")
+@rule("tomcat-max-connections", reference="Tomcat: HTTP Connector, maxConnections", seen_live=True)
 def check(backends: Backends, workloads: Workloads, limits: Limits) -> Iterator[Outcome]:
     for backend in backends.all:
         tomcat, app = backend.tomcat, backend.app
