@@ -1,15 +1,9 @@
-import io
-import json
+import gzip
 
 import pytest
 
-from tests.engine.formats.loadtests.results import wrk
-from tunediff.engine.formats.loadtests import read_runs
+from tests.engine.formats.loadtests.results import read, wrk
 from tunediff.engine.model.base import InputError
-
-
-def read(text):
-    return read_runs(io.BytesIO(text if isinstance(text, bytes) else text.encode()))
 
 
 def test_reads_a_healthy_run():
@@ -49,11 +43,13 @@ def test_wrk2_takes_the_corrected_histogram():
     histograms = (
         "  Latency Distribution (HdrHistogram - Recorded Latency)\n"
         " 50.000%    9.00ms\n 99.000%    1.20s \n\n"
+        "  1.000 0.000000 1 1.00\n  9.000 0.500000 40 2.00\n  1200.000 1.000000 80 inf\n"
         "  Latency Distribution (HdrHistogram - Uncorrected Latency (measured without taking "
         "delayed starts into account))\n 50.000%    1.00ms\n 99.000%    2.00ms\n"
     )
     (run,) = read(wrk("plain").replace("  3701 requests", histograms + "  3701 requests"))
     assert (run.tool, run.p50_ms, run.p99_ms, len(run.percentiles)) == ("wrk2", 9, 1200, 2)
+    assert [(b.up_to_ms, b.count) for b in run.histogram] == [(1, 1), (9, 39), (1200, 40)]
 
 
 def each_line(template):
@@ -69,6 +65,8 @@ def each_line(template):
         each_line("2026-03-01T10:00:00.1234567Z {}\n"),
         each_line("\x1b[32m{}\x1b[0m\n"),
         lambda text: text.encode("utf-16"),
+        lambda text: gzip.compress(text.encode()),
+        lambda text: "Compiling a module\n" * 20_000 + text,
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.replace(" ", "\xa0"),
         lambda text: b"caf\xe9$ wrk -t1 -c8 http://x\n" + text.encode() + b"p99,5ms\n$ ",
@@ -98,7 +96,9 @@ def test_a_file_cut_anywhere_is_refused_or_right():
     [
         (" \n", "is empty"),
         ("hello", "not recognised.*wrk"),
-        (b"\x1f\x8b\x08\x00\x00", "binary file"),
+        (b"\x1f\x8b\x08\x00\x00", "gzip file is cut off"),
+        (b"PK\x03\x04\x00\x00", "binary file"),
+        ("<!DOCTYPE html><p>", "HTML report"),
         (wrk("healthy")[:200], "line 1 is cut off"),
         (wrk("healthy")[:200] + "\n" + wrk("flaky"), "line 1 is cut off"),
         (wrk("plain") + wrk("healthy")[:200], "line 9 is cut off"),
@@ -112,18 +112,7 @@ def test_bad_input_names_the_cause(content, cause):
 
 
 def test_a_password_in_the_target_is_left_out():
-    (run,) = read(wrk("plain").replace("http://", "http://ops:hunter2@"))
-    assert run.target == "http://127.0.0.1:34405/"
-
-
-@pytest.mark.samples
-def test_samples(samples):
-    expected = json.loads((samples / "loadtests/expected.json").read_text())
-    files = {name: want for name, want in expected.items() if want["tool"] in ("wrk", "wrk2")}
-    assert files
-    for name, want in files.items():
-        want.pop("note", None)
-        got = read((samples / "loadtests" / name).read_bytes())[0].model_dump(include=set(want))
-        for key, value in want.items():
-            right = pytest.approx(value, rel=0.01) if isinstance(value, float) else value
-            assert got[key] == right, (name, key)
+    (run,) = read(
+        wrk("plain").replace("http://", "http://ops:hunter2@").replace("05/", "05/?api_key=k&n=1")
+    )
+    assert run.target == "http://127.0.0.1:34405/?api_key=REDACTED&n=1"

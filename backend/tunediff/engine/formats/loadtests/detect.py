@@ -1,21 +1,40 @@
-"""Decodes a result file, finds the reader that knows it, and streams its lines to that reader."""
+"""Decodes a result file, finds the readers that know it, and streams its lines to them."""
 
 import codecs
+import gzip
 import importlib
 import io
 import pkgutil
 import re
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
-from typing import BinaryIO, Protocol, cast
+from pathlib import Path
+from typing import BinaryIO, Protocol, TextIO, cast
+
+from pydantic import ValidationError
 
 from tunediff.engine.formats.loadtests import readers
 from tunediff.engine.formats.loadtests.run import LoadTestRun
 from tunediff.engine.model.base import InputError
 
-_HEAD_BYTES = 256 * 1024
+GZIP_MAGIC = b"\x1f\x8b"
+
+_HEAD_CHARS = 256 * 1024
+_MAX_HEADS = 64
 _MAX_LINE_CHARS = 1024 * 1024
+_MAX_TARGET_CHARS = 500
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_PASSWORD = re.compile(r"(^|//)[^/]*@")
+_SECRET_PARAMETER = re.compile(
+    r"([?&][\w.-]*(?:token|key|secret|pass|pwd|auth|sig|session)[\w.-]*=)[^&]*", re.IGNORECASE
+)
+_CLOSED_LOOP = (
+    "Each client waits for its reply before it sends again, so a stall delays few requests and "
+    "the tail looks better than users would find it."
+)
+_ERROR_REPLIES = "The latencies include error replies, which are often faster than real ones."
 
 
 class Reader(Protocol):
@@ -27,24 +46,64 @@ class Reader(Protocol):
         """Whether the start of a file is this format, even if the file is cut off."""
 
     def read(self, lines: Iterable[str]) -> Iterator[LoadTestRun]:
-        """Yields each run, or raises InputError."""
+        """Yields each run, or raises InputError. Lines keep their newline."""
+
+
+def read_file(path: Path) -> tuple[LoadTestRun, ...]:
+    try:
+        with path.open("rb") as stream:
+            return read_runs(stream if stream.seekable() else io.BytesIO(stream.read()))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def read_runs(stream: BinaryIO) -> tuple[LoadTestRun, ...]:
-    """Every run in a seekable file, in order. There is at least one, or InputError says why not."""
-    start = stream.read(_HEAD_BYTES)
-    stream.seek(0)
-    encoding = _encoding(start)
-    head = _plain(start.decode(encoding, errors="replace")).replace("\r\n", "\n")
-    reader = _reader_for(head.replace("\r", "\n"))
-    text = io.TextIOWrapper(stream, encoding=encoding, errors="replace")
+    """Every run in a seekable file, gzipped or not. There is one, or InputError says why not."""
     try:
-        lines = iter(partial(text.readline, _MAX_LINE_CHARS), "")
-        runs = tuple(reader.read(_plain(line).rstrip("\n") for line in lines))
+        with _decoded(stream) as text:
+            return tuple(
+                _finished(run) for reader in _readers_for(text) for run in _read(reader, text)
+            )
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError("The gzip file is cut off or damaged.") from None
+
+
+@contextmanager
+def _decoded(stream: BinaryIO) -> Iterator[TextIO]:
+    if _peek(stream) == GZIP_MAGIC:
+        stream = cast(BinaryIO, gzip.GzipFile(fileobj=stream, mode="rb"))
+    # PowerShell's `>` writes UTF-16.
+    is_utf16 = _peek(stream) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    text = io.TextIOWrapper(stream, encoding="utf-16" if is_utf16 else "utf-8", errors="replace")
+    try:
+        yield text
     finally:
         text.detach()  # The stream is the caller's to close.
+
+
+def _peek(stream: BinaryIO) -> bytes:
+    stream.seek(0)
+    start = stream.read(2)
+    stream.seek(0)
+    return start
+
+
+def _read(reader: Reader, text: TextIO) -> list[LoadTestRun]:
+    text.seek(0)
+    looks = f"This looks like {reader.TOOLS[0]} output, but"
+    try:
+        runs = list(reader.read(map(_plain, iter(partial(text.readline, _MAX_LINE_CHARS), ""))))
+    except ValidationError as error:
+        first = error.errors()[0]
+        figure = ".".join(map(str, first["loc"]))
+        raise InputError(f"{looks} its {figure} is not valid: {first['msg']}.") from None
+    except KeyError as error:
+        raise InputError(f"{looks} it has no {error} field.") from None
+    # Readers index JSON as the tool writes it, and an edited file can have any shape.
+    except (ValueError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise InputError(f"{looks} it has a value of the wrong kind: {error}.") from error
     if not runs:
-        raise InputError(f"This looks like {reader.TOOLS[0]} output, but it holds no run.")
+        raise InputError(f"{looks} it holds no run.")
     return runs
 
 
@@ -56,23 +115,53 @@ def _readers() -> tuple[Reader, ...]:
     )
 
 
-def _reader_for(head: str) -> Reader:
-    if not head.strip():
+def _readers_for(text: TextIO) -> list[Reader]:
+    """One reader a tool, so that a run printed as both text and JSON counts once."""
+    start = head = _plain(text.read(_HEAD_CHARS))
+    if not start.strip():
         raise InputError("The load-test result is empty.")
-    for reader in _readers():
-        if reader.recognises(head):
-            return reader
-    tools = ", ".join(tool for reader in _readers() for tool in reader.TOOLS)
-    kind = "This is a binary file" if "\0" in head else "This format is not recognised"
-    raise InputError(f"{kind}. TuneDiff reads the text that these tools print: {tools}.")
+    # In a CI log, the report can come after megabytes of other output.
+    for _ in range(_MAX_HEADS):
+        found = [reader for reader in _readers() if reader.recognises(head)]
+        if found:
+            return [r for r in found if r is next(o for o in found if o.TOOLS[0] == r.TOOLS[0])]
+        if not (more := text.read(_HEAD_CHARS)):
+            break
+        head = head[-4096:] + _plain(more)
+    raise InputError(_unknown(start))
 
 
-def _encoding(start: bytes) -> str:
-    # PowerShell's `>` writes UTF-16.
-    is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return "utf-16" if is_utf16 else "utf-8-sig"
+def _unknown(start: str) -> str:
+    if "\0" in start and "BytesOut" in start:
+        return "This is vegeta's binary file. Use the output of `vegeta report` or `vegeta encode`."
+    if start.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
+        return "This is an HTML report. Use the tool's text, CSV or JSON output."
+    tools = sorted({tool for reader in _readers() for tool in reader.TOOLS}, key=str.lower)
+    kind = "This is a binary file" if "\0" in start else "This format is not recognised"
+    return f"{kind}. TuneDiff reads the results of these tools: {', '.join(tools)}."
 
 
 def _plain(text: str) -> str:
     """Without what terminals, web pages and `cat` of several files add."""
+    if text.isascii() and "\x1b" not in text:
+        return text
     return _COLOUR.sub("", text).replace("\xa0", " ").replace("\ufeff", "")
+
+
+def _finished(run: LoadTestRun) -> LoadTestRun:
+    caveats = list(run.caveats)
+    if run.pacing == "closed":
+        caveats.append(_CLOSED_LOOP)
+    if "status" in run.errors_by_kind:
+        caveats.append(_ERROR_REPLIES)
+    return run.model_copy(
+        update={"target": public_target(run.target), "caveats": tuple(dict.fromkeys(caveats))}
+    )
+
+
+def public_target(url: str | None) -> str | None:
+    """The target goes into tickets and pull requests, so credentials stay out of it."""
+    if not url:
+        return None
+    url = _SECRET_PARAMETER.sub(r"\1REDACTED", _PASSWORD.sub(r"\1", url[:4096], count=1))
+    return "".join(char if char.isprintable() else "?" for char in url[:_MAX_TARGET_CHARS])

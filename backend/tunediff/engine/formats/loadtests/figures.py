@@ -22,6 +22,7 @@ def figures(run: LoadTestRun) -> tuple[Figure, ...]:
         _figure("Error rate", error_percent, "%"),
         _figure("Mean latency", run.mean_ms, " ms"),
         _figure("p50 latency", run.p50_ms, " ms"),
+        _figure("p95 latency", run.p95_ms, " ms"),
         _figure("p99 latency", run.p99_ms, " ms"),
         _figure("Max latency", run.max_ms, " ms"),
         _figure("Connections", run.connections, ""),
@@ -30,9 +31,11 @@ def figures(run: LoadTestRun) -> tuple[Figure, ...]:
 
 
 def _figure(label: str, value: float | None, unit: str) -> Figure:
-    if value is None:
-        return Figure(label, None, "not reported")
-    # At least three significant digits, rounded as the dashboard rounds: 21.95 is 22, not 21.9.
+    return Figure(label, value, "not reported" if value is None else amount(value, unit))
+
+
+def amount(value: float, unit: str) -> str:
+    """At least three significant digits, rounded as the dashboard rounds: 21.95 is 22, not 21.9."""
     exact = Decimal(str(value))
     rounded = exact.quantize(Decimal(10) ** min(exact.adjusted() - 2, 0), ROUND_HALF_UP)
-    return Figure(label, value, f"{rounded.normalize():,f}{unit}")
+    return f"{rounded.normalize():,f}{unit}"

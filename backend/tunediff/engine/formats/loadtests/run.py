@@ -1,34 +1,65 @@
 """One run of a load test, whichever tool made it. `tunediff loadtest show --json` prints it."""
 
-from pydantic import Field, computed_field
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, Field, computed_field
 
 from tunediff.engine.model.base import Model
 
+Amount = Annotated[float, Field(ge=0, le=1e15)]
+Count = Annotated[int, Field(ge=0, le=10**18)]
+Pacing = Literal["closed", "open"]
+ToolName = Annotated[str, Field(pattern=r"^[\w .+-]{1,40}$")]
+
 
 class Percentile(Model):
-    percent: float
-    ms: float
+    percent: Annotated[float, Field(ge=0, le=100)]
+    ms: Amount
+
+
+class Bucket(Model):
+    """The requests slower than the bucket before, up to this latency."""
+
+    up_to_ms: Amount
+    count: Count
+
+
+class Moment(Model):
+    """One step of a run's time series."""
+
+    second: Amount
+    """Since the run began."""
+    rps: Amount
+    errors_per_second: Amount
+    mean_ms: Amount | None = None
 
 
 class LoadTestRun(Model):
     """What the file does not say is None, never zero."""
 
-    tool: str
+    tool: ToolName
     target: str | None = None
-    connections: int | None = None
-    seconds: float | None = None
-    requests: int | None = None
-    rps: float | None = None
+    pacing: Pacing | None = None
+    """`closed`: each client waits for its reply. `open`: requests go out at a set rate."""
+    connections: Count | None = None
+    rate: Amount | None = None
+    """The requests a second that the tool was told to send."""
+    started_at: AwareDatetime | None = None
+    seconds: Amount | None = None
+    requests: Count | None = None
+    rps: Amount | None = None
     """As the tool reports it, which may count error replies."""
-    ok_rps: float | None = None
+    ok_rps: Amount | None = None
     """Successful requests only."""
-    mean_ms: float | None = None
-    max_ms: float | None = None
+    mean_ms: Amount | None = None
+    max_ms: Amount | None = None
     percentiles: tuple[Percentile, ...] = ()
-    errors: int | None = None
-    error_rate: float | None = None
-    """Errors as a fraction of attempts, from 0 to 1."""
+    errors: Count | None = None
+    error_rate: Annotated[float, Field(ge=0, le=1)] | None = None
+    """Errors as a fraction of attempts."""
     errors_by_kind: dict[str, int] = Field(default_factory=dict)
+    histogram: tuple[Bucket, ...] = ()
+    series: tuple[Moment, ...] = ()
     caveats: tuple[str, ...] = ()
     """What this tool's figures hide, for whoever reads them."""
 

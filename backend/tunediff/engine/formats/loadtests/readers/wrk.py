@@ -5,14 +5,13 @@ Lines are searched, not matched from their start, so a CI log's timestamps do no
 
 import re
 from collections.abc import Iterable, Iterator
-from urllib.parse import urlsplit
 
-from tunediff.engine.formats.loadtests.run import LoadTestRun, Percentile
+from tunediff.engine.formats.loadtests.run import Bucket, LoadTestRun, Percentile
+from tunediff.engine.formats.loadtests.units import milliseconds
 from tunediff.engine.model.base import InputError
 
 TOOLS = ("wrk", "wrk2")
 
-_MS_PER_UNIT = {"us": 0.001, "ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000}
 _MAX_LINE_CHARS = 4096
 
 _COUNT = r"\d{1,18}"
@@ -31,6 +30,7 @@ _SOCKET_ERRORS = re.compile(
 _BAD_STATUS = re.compile(rf"Non-2xx or 3xx responses: ({_COUNT})$", re.MULTILINE)
 # wrk prints two decimals, so fewer means that the number itself was cut.
 _RATE = re.compile(rf"Requests/sec: ({_COUNT}\.\d\d)$", re.MULTILINE)
+_SPECTRUM = re.compile(rf"(?:^| )({_NUMBER}) [01]\.\d+ ({_COUNT}) (?:{_NUMBER}|inf)$", re.MULTILINE)
 _NO_CONNECTION = re.compile(r"unable to (?:connect to|resolve) \S+:\S+ .*")
 _WRK2 = re.compile(r"Thread calibration:|HdrHistogram|^-{50,}$", re.MULTILINE)
 
@@ -85,22 +85,24 @@ def _run(report: str, first_line: int) -> LoadTestRun:
     start, connections = _START.search(report), _CONNECTIONS.search(report)
     latency = _LATENCY.search(report)
     # With no reply in time, wrk prints latencies of zero.
-    if not requests or (latency and _ms(latency[2]) == 0):
+    if not requests or (latency and milliseconds(latency[2]) == 0):
         latency = None
     return LoadTestRun(
         tool=tool,
-        target=_without_password(start[1]) if start else None,
+        target=start[1] if start else None,
+        pacing="closed" if tool == "wrk" else "open",
         connections=int(connections[1]) if connections else None,
-        seconds=round(_ms(total[2]) / 1000, 6),
+        seconds=round(milliseconds(total[2]) / 1000, 6),
         requests=requests,
         rps=rps,
         ok_rps=round(rps * successes / requests, 2) if requests else 0,
-        mean_ms=_ms(latency[1]) if latency else None,
-        max_ms=_ms(latency[2]) if latency else None,
+        mean_ms=milliseconds(latency[1]) if latency else None,
+        max_ms=milliseconds(latency[2]) if latency else None,
         percentiles=_percentiles(report) if latency else (),
         errors=sum(errors.values()),
         error_rate=min(sum(errors.values()) / attempts, 1) if attempts else None,
         errors_by_kind=errors,
+        histogram=_spectrum(report),
         caveats=tuple(_caveats(tool, errors)),
     )
 
@@ -121,12 +123,24 @@ def _errors(report: str, first_line: int) -> dict[str, int]:
 
 
 def _percentiles(report: str) -> tuple[Percentile, ...]:
-    # wrk2's -U adds a second histogram, which leaves out the time that requests waited to be sent.
-    corrected = report.partition("Uncorrected Latency")[0]
     return tuple(
-        Percentile(percent=float(percent), ms=_ms(time))
-        for percent, time in _PERCENTILE.findall(corrected)
+        Percentile(percent=float(percent), ms=milliseconds(time))
+        for percent, time in _PERCENTILE.findall(_corrected(report))
     )
+
+
+def _spectrum(report: str) -> tuple[Bucket, ...]:
+    totals = {float(ms): int(total) for ms, total in _SPECTRUM.findall(_corrected(report))}
+    return tuple(
+        Bucket(up_to_ms=ms, count=total - below)
+        for (ms, total), below in zip(totals.items(), [0, *totals.values()], strict=False)
+        if total > below
+    )
+
+
+def _corrected(report: str) -> str:
+    # wrk2's -U adds a second histogram, which leaves out the time that requests waited to be sent.
+    return report.partition("Uncorrected Latency")[0]
 
 
 def _caveats(tool: str, errors: dict[str, int]) -> Iterator[str]:
@@ -139,19 +153,3 @@ def _caveats(tool: str, errors: dict[str, int]) -> Iterator[str]:
             yield "wrk's latencies leave out replies that timed out, so the real tail is worse."
     else:
         yield "wrk2 sends at a fixed rate, so its throughput is not the most the service can do."
-    if "status" in errors:
-        yield "The latencies include error replies, which are often faster than real ones."
-
-
-def _ms(time: str) -> float:
-    number = time.rstrip("usmh")
-    return round(float(number) * _MS_PER_UNIT[time[len(number) :]], 6)
-
-
-def _without_password(url: str) -> str:
-    """The target goes into tickets, so `user:password@` stays out of it."""
-    try:
-        authority = urlsplit(url).netloc
-    except ValueError:
-        return url.rpartition("@")[2]
-    return url.replace(authority, authority.rpartition("@")[2], 1)

@@ -1,0 +1,129 @@
+import json
+from contextlib import suppress
+
+import pytest
+
+from tests.engine.formats.loadtests.results import fixture, read, wrk
+from tunediff.engine.model.base import InputError
+
+# The tool, then requests, errors, requests a second, and the mean, p50 and p99 in ms.
+REAL = {
+    "ab.txt": ("ab", 200, 20, 660.16, 6.059, 6, 8),
+    "h2load.txt": ("h2load", 200, 20, 860.49, 4.53, None, None),
+    "hey.txt": ("hey", 200, 20, 802.07, 5, 4.9, 6.6),
+    "hey.csv": ("hey", 40, 4, 778.21, 5.0525, 5, 6.4),
+    "hey-refused.txt": ("hey", 20, 20, 11151.2, None, None, None),
+    "k6.txt": ("k6", 200, 20, 380.89, 5.07, 5.01, None),
+    "k6-legacy.txt": ("k6", 200, 20, 381.1, 5.06, 4.94, None),
+    "k6-export.json": ("k6", 200, 20, 380.89, 5.077, 5.019, None),
+    "k6-points.json": ("k6", 10, 1, 347.83, 5.155, 4.612, 8.966),
+    "locust.txt": ("locust", 208, 20, 68.9, 7, 7, 12),
+    "locust_stats.csv": ("locust", 208, 20, 68.9, 7.346, 7, 12),
+    "locust_stats_history.csv": ("locust", 204, 20, 68, 7.368, 7, 12),
+    "vegeta.txt": ("vegeta", 40, 4, 41.05, 5.359, 5.289, 6.079),
+    "vegeta.json": ("vegeta", 40, 4, 41.05, 5.359, 5.289, 6.079),
+    "vegeta-results.json": ("vegeta", 40, 4, 40.83, 5.359, 5.288, 6.079),
+}
+TEXT = [name for name in REAL if name.endswith(".txt")]
+SUMMARIES = [*TEXT, "k6-export.json", "vegeta.json", "locust_stats.csv"]
+
+
+def about(value, tolerance):
+    return pytest.approx(value, rel=tolerance) if isinstance(value, float) else value
+
+
+def headline(run):
+    return (run.tool, run.requests, run.errors, run.rps, run.mean_ms, run.p50_ms, run.p99_ms)
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_figures(name):
+    (run,) = read(fixture(name))
+    assert list(headline(run)) == [about(value, 0.001) for value in REAL[name]]
+    assert run.ok_rps == pytest.approx(run.rps * (1 - run.errors / run.requests), rel=0.01)
+
+
+def test_k6_points_are_the_same_in_csv():
+    (as_csv,), (as_json,) = (read(fixture(f"k6-points.{kind}")) for kind in ("csv", "json"))
+    assert (as_csv.errors, as_csv.percentiles) == (as_json.errors, as_json.percentiles)
+    assert any("whole seconds" in caveat for caveat in as_csv.caveats)
+
+
+@pytest.mark.parametrize("name", ["hey.txt", "hey.csv", "vegeta.json", "vegeta-results.json"])
+def test_the_histogram_holds_every_request(name):
+    (run,) = read(fixture(name))
+    assert sum(bucket.count for bucket in run.histogram) == run.requests
+
+
+def test_a_history_gives_a_time_series():
+    (run,) = read(fixture("locust_stats_history.csv"))
+    assert [moment.second for moment in run.series] == [0, 1, 2]
+    assert sum(moment.rps for moment in run.series) == run.requests
+
+
+@pytest.mark.parametrize("name", [name for name in SUMMARIES if name != "vegeta.json"])
+def test_a_file_with_two_runs_gives_two(name):
+    assert read(fixture(name) * 2) == read(fixture(name)) * 2
+
+
+def test_a_log_with_several_tools_gives_each_run():
+    runs = read(fixture("ab.txt") + wrk("plain") + fixture("vegeta.txt") + fixture("hey.txt"))
+    assert sorted(run.tool for run in runs) == ["ab", "hey", "vegeta", "wrk"]
+
+
+@pytest.mark.parametrize("name", TEXT)
+def test_a_ci_log_reads_the_same(name):
+    lines = fixture(name).splitlines()
+    log = "".join(f"2026-03-01T10:00:00.1234567Z \x1b[1m{line}\x1b[0m\r\n" for line in lines)
+    assert read(log.encode("utf-16")) == read(fixture(name))
+
+
+@pytest.mark.parametrize("name", SUMMARIES)
+def test_a_file_cut_anywhere_is_refused_or_never_wrong(name):
+    text = fixture(name)
+    whole = headline(read(text)[0])
+    for length in range(0, len(text), 7):
+        with suppress(InputError):
+            (run,) = read(text[:length])
+            pairs = zip(headline(run), whole, strict=True)
+            assert all(got in (want, None) for got, want in pairs), text[:length][-80:]
+
+
+def test_ab_counts_an_error_page_once_and_explains_varying_lengths():
+    varying = fixture("ab.txt").replace("Non-2xx responses:      20\n", "")
+    assert read(fixture("ab.txt"))[0].errors_by_kind == {"status": 20}
+    assert "run ab with -l" in read(varying)[0].caveats[0]
+
+
+def test_its_own_json_reads_back():
+    (run,) = read(fixture("vegeta-results.json"))
+    assert read(run.model_dump_json()) == (run,)
+    (short,) = read('{"tool": "gatling", "ok_rps": 120, "p99_ms": 70}')
+    assert (short.ok_rps, short.p99_ms, short.errors) == (120, 70, None)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (fixture("k6-export.json")[:-40], "JSON is cut off"),
+        (fixture("vegeta.json").replace('"requests":40', '"requests":"x"'), "wrong kind"),
+        (fixture("vegeta.json").replace('"requests"', '"count"'), "no 'requests' field"),
+        ('{"tool": "x", "ok_rps": NaN}', "ok_rps is not valid"),
+        (fixture("locust_stats.csv").partition(",Aggregated")[0], 'no "Aggregated" row'),
+        ("This is ApacheBench\napr_socket_recv: Connection refused (111)", "ab stopped.*refused"),
+    ],
+)
+def test_bad_input_names_the_cause(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+@pytest.mark.samples
+def test_samples(samples):
+    expected = json.loads((samples / "loadtests/expected.json").read_text())
+    assert expected
+    for name, want in expected.items():
+        want.pop("note", None)
+        (run,) = read((samples / "loadtests" / name).read_bytes())
+        right = {key: about(value, 0.01) for key, value in want.items()}
+        assert run.model_dump(include=set(want)) == right, name

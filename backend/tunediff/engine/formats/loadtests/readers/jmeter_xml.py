@@ -1,0 +1,58 @@
+"""JMeter's XML results."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from xml.etree.ElementTree import ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import XMLParser
+
+from tunediff.engine.formats.loadtests.readers.jmeter_csv import TRANSACTION, error_kind, jmeter_run
+from tunediff.engine.formats.loadtests.run import LoadTestRun
+from tunediff.engine.formats.loadtests.samples import Samples
+from tunediff.engine.model.base import InputError
+
+TOOLS = ("jmeter",)
+
+_SAMPLE_TAGS = ("httpSample", "sample")
+
+
+class _Collector:
+    """A parser target that builds no tree."""
+
+    def __init__(self) -> None:
+        self.requests, self.transactions = Samples(), Samples()
+        self.threads = 0
+        self._open_are_transactions: list[bool] = []
+
+    def start(self, tag: str, sample: Mapping[str, str]) -> None:
+        if tag not in _SAMPLE_TAGS:
+            return
+        is_transaction = sample.get("rm", "").startswith(TRANSACTION)
+        # A request's own children are its redirects and embedded resources.
+        if all(self._open_are_transactions):
+            error = None if sample["s"] == "true" else error_kind(sample.get("rc", ""))
+            samples = self.transactions if is_transaction else self.requests
+            samples.add(int(sample["ts"]) / 1000, int(sample["t"]), error)
+            self.threads = max(self.threads, int(sample.get("na", 0)))
+        self._open_are_transactions.append(is_transaction)
+
+    def end(self, tag: str) -> None:
+        if tag in _SAMPLE_TAGS:
+            self._open_are_transactions.pop()
+
+
+def recognises(head: str) -> bool:
+    return "<testResults" in head
+
+
+def read(lines: Iterable[str]) -> Iterator[LoadTestRun]:
+    found = _Collector()
+    parser = XMLParser(target=found)
+    try:
+        for line in lines:
+            parser.feed(line)
+        parser.close()
+    except (ParseError, DefusedXmlException) as error:
+        raise InputError(f"The JMeter XML is cut off or damaged: {error}.") from None
+    if found.requests.count or found.transactions.count:
+        yield jmeter_run(found.requests, found.transactions, connections=found.threads or None)

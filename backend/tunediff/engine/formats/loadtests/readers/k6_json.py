@@ -1,0 +1,71 @@
+"""k6's JSON summary: flat from `--summary-export`, or under `values` from `handleSummary`."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from tunediff.engine.formats.loadtests.reports import Document, documents
+from tunediff.engine.formats.loadtests.run import LoadTestRun
+from tunediff.engine.formats.loadtests.tally import outcome, percentiles
+from tunediff.engine.model.base import InputError
+
+TOOLS = ("k6",)
+
+Metrics = Mapping[str, Mapping[str, float]]
+
+NO_CONNECT_TIME = "k6's request duration leaves out connect time."
+
+
+def recognises(head: str) -> bool:
+    known = r'"(?:root_group|http_req_\w+|http_reqs|iteration_duration|data_received)"'
+    return bool(re.search(r'"metrics"\s*:\s*[{\[]|"root_group"', head) and re.search(known, head))
+
+
+def read(lines: Iterable[str]) -> Iterator[LoadTestRun]:
+    for summary in documents(lines, "metrics", _lift_results):
+        metrics = summary["metrics"]
+        named = ((m["name"], m) for m in metrics) if isinstance(metrics, list) else metrics.items()
+        yield summary_run({name: metric.get("values", metric) for name, metric in named})
+
+
+def _lift_results(item: Document) -> Document:
+    """The machine-readable summary of newer versions has a list of metrics under `results`."""
+    results = item.get("results")
+    return results if isinstance(results, dict) and "metrics" in results else item
+
+
+def summary_run(metrics: Metrics, rate: float | None = None) -> LoadTestRun:
+    if "http_reqs" not in metrics or "http_req_duration" not in metrics:
+        raise InputError(
+            "This k6 summary has no http_reqs or no http_req_duration. Either it is cut off, or "
+            "the script sent no HTTP requests."
+        )
+    duration, requests = metrics["http_req_duration"], int(metrics["http_reqs"]["count"])
+    rps = metrics["http_reqs"].get("rate")
+    counts: Mapping[str, object] = {"requests": requests, "rps": rps}
+    if failed := metrics.get("http_req_failed"):
+        # The metric is "failed", so what passes it is a failure.
+        errors = failed["passes"] if "passes" in failed else failed["matches"]
+        counts = outcome(requests, rps, {"status": int(errors)})
+    dropped = metrics.get("dropped_iterations", {}).get("count")
+    is_open = bool(rate or dropped)
+    caveats = [NO_CONNECT_TIME]
+    if dropped:
+        caveats.append(f"k6 dropped {dropped:,.0f} iterations, which no figure here counts.")
+    return LoadTestRun.model_validate(
+        {
+            "tool": "k6",
+            "pacing": "open" if is_open else None,
+            "connections": None if is_open else metrics.get("vus_max", {}).get("max"),
+            "rate": rate,
+            "seconds": round(requests / rps, 3) if rps else None,
+            **counts,
+            "mean_ms": duration.get("avg"),
+            "max_ms": duration.get("max"),
+            "percentiles": percentiles(
+                (float(found[1] or 50), ms)
+                for name, ms in duration.items()
+                if (found := re.fullmatch(r"p\(?([\d.]+)\)?|med", name))
+            ),
+            "caveats": caveats,
+        }
+    )

@@ -1,0 +1,51 @@
+"""The tables that Locust prints. Those that it prints during a run are left out."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tunediff.engine.formats.loadtests.reports import Report, reports
+from tunediff.engine.formats.loadtests.run import LoadTestRun
+from tunediff.engine.formats.loadtests.tally import outcome, percentiles
+from tunediff.engine.formats.loadtests.units import NUMBER
+
+TOOLS = ("locust",)
+
+_HEADER = r"Name\s+# reqs\s+# fails"
+_PERCENTILES = "Response time percentiles|Percentage of the requests completed"
+_TOTAL = rf"(?:Aggregated|Total) (\d+) (\d+) ?\(\S+\) ((?:(?:{NUMBER}|\|) ?)+)$"
+
+
+def recognises(head: str) -> bool:
+    return bool(re.search(_HEADER, head))
+
+
+def read(lines: Iterable[str]) -> Iterator[LoadTestRun]:
+    last = None
+    for last in reports(lines, "Locust", _HEADER):
+        if last.find(_PERCENTILES):
+            yield _run(last)
+    if last:
+        last.need(_PERCENTILES, "Response time percentiles")
+
+
+def _run(report: Report) -> LoadTestRun:
+    total = report.need(_TOTAL, "Aggregated")
+    requests = int(total[1])
+    mean, _, slowest, median, rps = map(float, total[3].replace("|", " ").split()[:5])
+    points = [(50.0, median)]
+    if requests:
+        percents = re.findall(rf"({NUMBER})%", report.need(r"Name .*50% .*", "50%")[0])
+        row = report.need(rf"(?:Aggregated|Total)((?: \d+){{{len(percents) + 1}}})$", "Aggregated")
+        values = row[1].split()
+        # The count of requests moved from the first column to the last.
+        values = values[1:] if report.find(r"# reqs 50%") else values[:-1]
+        points += zip(map(float, percents), map(float, values), strict=True)
+    return LoadTestRun(
+        tool="locust",
+        pacing="closed",
+        seconds=round(requests / rps, 3) if rps else None,
+        **outcome(requests, rps, {"status": int(total[2])}),
+        mean_ms=mean if requests else None,
+        max_ms=slowest if requests else None,
+        percentiles=percentiles(points) if requests else (),
+    )
