@@ -1,0 +1,133 @@
+"""How one figure changed between two sets of runs."""
+
+import math
+from collections.abc import Iterator, Sequence
+from statistics import fmean, geometric_mean
+from typing import NamedTuple
+
+from tunediff.engine.compare.intervals import Estimate, estimate, runs_to_resolve
+from tunediff.engine.compare.results import Effect, FigureChange, FigureName
+from tunediff.engine.formats.loadtests import LoadTestRun
+
+LABELS: dict[FigureName, str] = {
+    "ok_rps": "Successful requests",
+    "p50_ms": "p50 latency",
+    "p95_ms": "p95 latency",
+    "p99_ms": "p99 latency",
+    "mean_ms": "Mean latency",
+    "error_rate": "Error rate",
+}
+ERROR_MARGIN = 0.001
+ASSUMED_NOISE = 0.08
+
+_LEAST_NOISE = 0.01
+_ROUNDING_SPREAD_MS = 12**-0.5
+
+
+class Measured(NamedTuple):
+    figure: FigureChange
+    runs_to_show: int | None
+    """The runs a side that would confirm a change of the size seen."""
+    runs_to_dismiss: int | None
+    """The runs a side that would put its interval inside the margin."""
+
+
+def measure(
+    before: Sequence[LoadTestRun], after: Sequence[LoadTestRun], margin: float
+) -> Iterator[Measured]:
+    """At most five figures: the mean counts only in place of a missing percentile."""
+    known = [
+        name for name in LABELS if all(getattr(r, name) is not None for r in (*before, *after))
+    ]
+    has_percentiles = any(name.startswith("p") for name in known)
+    for name in known:
+        if name == "mean_ms" and has_percentiles:
+            continue
+        old, new = ([getattr(run, name) for run in side] for side in (before, after))
+        if name == "error_rate":
+            requests = min(run.requests or math.inf for run in (*before, *after))
+            share = fmean(old + new)
+            chance = math.sqrt(share * (1 - share) / requests)
+            yield _linear(name, old, new, ERROR_MARGIN, estimate(old, new, chance), unit=1)
+        else:
+            yield _relative(name, old, new, margin if name == "ok_rps" else 2 * margin)
+
+
+def _relative(name: FigureName, old: list[float], new: list[float], margin: float) -> Measured:
+    """Noise grows with the value, so the test is on logarithms unless a value is zero."""
+    typical = fmean(old + new)
+    whole_ms = name != "ok_rps" and all(value % 1 == 0 for value in old + new)
+    least = max(_LEAST_NOISE * typical, _ROUNDING_SPREAD_MS if whole_ms else 0)
+    if min(old + new) == 0:
+        return _linear(name, old, new, margin, estimate(old, new, least), unit=fmean(old))
+    found = estimate([*map(math.log, old)], [*map(math.log, new)], least / typical)
+    # The cap keeps a wild interval finite, so that it survives JSON.
+    change, low, high = (v if v is None else math.expm1(min(v, 50)) for v in _bounds(found))
+    figure = FigureChange(
+        name=name,
+        label=LABELS[name],
+        before_runs=tuple(old),
+        after_runs=tuple(new),
+        before=round(geometric_mean(old), 6),
+        after=round(geometric_mean(new), 6),
+        change=change,
+        low=low,
+        high=high,
+        margin=margin,
+        effect=_effect(name, found, math.log1p(-margin), math.log1p(margin)),
+    )
+    return _with_runs(figure, found.difference, found.spread or ASSUMED_NOISE, math.log1p(margin))
+
+
+def _linear(
+    name: FigureName,
+    old: list[float],
+    new: list[float],
+    margin: float,
+    found: Estimate,
+    unit: float,
+) -> Measured:
+    change, low, high = (v / unit if unit and v is not None else None for v in _bounds(found))
+    figure = FigureChange(
+        name=name,
+        label=LABELS[name],
+        before_runs=tuple(old),
+        after_runs=tuple(new),
+        before=fmean(old),
+        after=fmean(new),
+        change=change if found.difference else 0,
+        low=None if low is None else max(low, -1),
+        high=min(high, 1) if high is not None and name == "error_rate" else high,
+        margin=margin,
+        effect=_effect(name, found, -margin * unit, margin * unit),
+    )
+    spread = ASSUMED_NOISE * max(old + new) if found.spread is None else found.spread
+    return _with_runs(figure, found.difference, spread, margin * unit)
+
+
+def _bounds(found: Estimate) -> tuple[float | None, ...]:
+    difference, half, _ = found
+    return (
+        (difference, None, None)
+        if half is None
+        else (difference, difference - half, difference + half)
+    )
+
+
+def _effect(name: FigureName, found: Estimate, least: float, most: float) -> Effect:
+    difference, half, _ = found
+    if half is None:
+        return Effect.UNCLEAR
+    if least <= difference - half and difference + half <= most:
+        return Effect.SAME
+    if abs(difference) > half and not least <= difference <= most:
+        return Effect.BETTER if (difference > 0) == (name == "ok_rps") else Effect.WORSE
+    return Effect.UNCLEAR
+
+
+def _with_runs(figure: FigureChange, difference: float, spread: float, margin: float) -> Measured:
+    if figure.effect != Effect.UNCLEAR:
+        return Measured(figure, None, None)
+    if abs(difference) > margin:
+        return Measured(figure, runs_to_resolve(abs(difference), spread), None)
+    return Measured(figure, None, runs_to_resolve(margin - abs(difference), spread))

@@ -1,0 +1,138 @@
+"""What the host's own captures say about the time of a run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from statistics import fmean
+
+from tunediff.engine.compare.targets import HostUsage
+from tunediff.engine.formats.loadtests.figures import amount
+from tunediff.engine.model.base import Model
+from tunediff.engine.model.findings import Finding
+from tunediff.engine.model.report import CheckStatus, Report
+
+_CPU = "CPU busy"
+_NOT_CAPTURED = "not captured"
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """A capture, and the part of it in which load ran. Without times, all of it counts."""
+
+    report: Report
+    start: datetime | None = None
+    end: datetime | None = None
+
+    def values(self, label: str) -> list[float]:
+        began = self.report.capture.started_at
+        return [
+            value
+            for series in self.report.vitals
+            if series.label == label
+            for second, value in series.points
+            if not (began and self.start and self.end)
+            or self.start <= began + timedelta(seconds=second) <= self.end
+        ]
+
+
+class EvidenceRow(Model):
+    label: str
+    before: str
+    after: str
+
+
+class FindingEvidence(Model):
+    title: str
+    cleared: bool | None
+    """Whether it is gone in the captures of the after runs. None when they cannot say."""
+    rows: tuple[EvidenceRow, ...]
+
+
+class HostEvidence(Model):
+    findings: tuple[FindingEvidence, ...]
+    vitals: tuple[EvidenceRow, ...]
+
+
+def usage_during(overlaps: Sequence[Overlap]) -> HostUsage:
+    """The mean CPU, and the fullest database at its peak."""
+    cpu = [value for overlap in overlaps for value in overlap.values(_CPU)]
+    databases = [
+        100 * stage.used / stage.limit
+        for overlap in overlaps
+        for path in overlap.report.request_paths
+        for stage in path.stages
+        if stage.kind == "database" and stage.limit and stage.used is not None
+    ]
+    return HostUsage(
+        cpu_percent=round(fmean(cpu), 2) if cpu else None,
+        db_connections_percent=max(databases, default=None),
+    )
+
+
+def host_evidence(
+    findings: Sequence[Finding], before: Sequence[Overlap], after: Sequence[Overlap]
+) -> HostEvidence:
+    """`findings` are those that the change set out to fix. Overlaps go from oldest to newest."""
+    units = {s.label: s.unit for overlap in (*before, *after) for s in overlap.report.vitals}
+    return HostEvidence(
+        findings=tuple(_of_finding(finding, before, after) for finding in findings),
+        vitals=tuple(
+            EvidenceRow(
+                label=label, before=_mean(before, label, unit), after=_mean(after, label, unit)
+            )
+            for label, unit in units.items()
+        ),
+    )
+
+
+def _of_finding(
+    finding: Finding, before: Sequence[Overlap], after: Sequence[Overlap]
+) -> FindingEvidence:
+    old, new = _latest(finding, before), _latest(finding, after)
+    cleared = False if new else any(_clears(each.report, finding) for each in after) or None
+    return FindingEvidence(
+        title=finding.title, cleared=cleared, rows=tuple(_rows(old or finding, new, after, cleared))
+    )
+
+
+def _rows(
+    old: Finding, new: Finding | None, after: Sequence[Overlap], cleared: bool | None
+) -> Iterator[EvidenceRow]:
+    for evidence in old.evidence:
+        still = next((e for e in new.evidence if e.label == evidence.label), None) if new else None
+        vital = (
+            _mean(after, evidence.series.label, evidence.series.unit) if evidence.series else None
+        )
+        if still:
+            text = still.value
+        elif vital and vital != _NOT_CAPTURED:
+            text = vital
+        elif setting := after[-1].report.settings.get(evidence.label) if after else None:
+            text = setting
+        else:
+            text = "no longer a finding" if cleared else _NOT_CAPTURED
+        yield EvidenceRow(label=evidence.label, before=evidence.value, after=text)
+
+
+def _latest(finding: Finding, overlaps: Sequence[Overlap]) -> Finding | None:
+    shown = (found for each in reversed(overlaps) for found in each.report.findings)
+    return next((found for found in shown if found.key == finding.key), None)
+
+
+def _clears(report: Report, finding: Finding) -> bool:
+    """Its rule ran completely, under at least half the load that showed the fault."""
+    ran = any(
+        check.rule == finding.rule
+        and (
+            check.status == CheckStatus.PASSED
+            or (check.status == CheckStatus.FIRED and not check.reason)
+        )
+        for check in report.checks
+    )
+    load = finding.seen_under
+    return ran and (load is None or report.workloads.get(load.name, -1) >= load.value / 2)
+
+
+def _mean(overlaps: Sequence[Overlap], label: str, unit: str) -> str:
+    values = [value for overlap in overlaps for value in overlap.values(label)]
+    return amount(round(fmean(values), 2), unit) if values else _NOT_CAPTURED

@@ -1,0 +1,133 @@
+"""One verdict from the changes in several figures."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from tunediff.engine.compare import wording
+from tunediff.engine.compare.changes import ASSUMED_NOISE, ERROR_MARGIN, Measured, measure
+from tunediff.engine.compare.comparability import mismatches
+from tunediff.engine.compare.intervals import CONFIDENCE, MAX_RUNS
+from tunediff.engine.compare.results import Comparison, Effect, FigureChange, Verdict
+from tunediff.engine.formats.loadtests import LoadTestRun
+from tunediff.engine.model.base import InputError
+
+DEFAULT_MARGIN = 0.05
+
+Judgement = tuple[Verdict, str]
+
+
+def compare(
+    before: Sequence[LoadTestRun],
+    after: Sequence[LoadTestRun],
+    *,
+    margin: float = DEFAULT_MARGIN,
+    allow_mismatch: bool = False,
+) -> Comparison:
+    """`margin` is the change in throughput that does not matter. Latencies get twice as much."""
+    if not before or not after:
+        raise InputError("A comparison needs at least one run before and one after.")
+    if not 0 < margin < 0.5:
+        raise InputError("The margin must be above 0% and below 50%.")
+    old, new = _distinct(before), _distinct(after)
+    measured = list(measure(old, new, margin))
+    figures = [each.figure for each in measured]
+    unlike = tuple(mismatches(old, new))
+    runs_needed = None
+    if any(mismatch.blocks for mismatch in unlike) and not allow_mismatch:
+        verdict, summary = Verdict.INCONCLUSIVE, "the runs were not the same test."
+    elif not figures:
+        verdict, summary = Verdict.INCONCLUSIVE, "no figure is reported by every run."
+    elif judgement := _judge(figures):
+        verdict, summary = judgement
+    else:
+        fewest = min(len(old), len(new))
+        runs_needed = _runs_needed(measured, fewest)
+        verdict, summary = Verdict.INCONCLUSIVE, _too_few(figures, fewest, runs_needed)
+    repeats = len(before) + len(after) - len(old) - len(new)
+    return Comparison(
+        verdict=verdict,
+        summary=f"{verdict.replace('-', ' ').capitalize()}: {summary}",
+        before_count=len(old),
+        after_count=len(new),
+        runs_needed=runs_needed,
+        confidence=CONFIDENCE,
+        figures=tuple(figures),
+        rows=tuple(map(wording.table_row, figures)),
+        mismatches=unlike,
+        caveats=tuple(dict.fromkeys(_caveats([*old, *new], figures, verdict, repeats))),
+    )
+
+
+def _distinct(runs: Sequence[LoadTestRun]) -> list[LoadTestRun]:
+    """A copy is not another sample. Round figures that were typed in can well be equal."""
+    return [run for index, run in enumerate(runs) if not run.requests or run not in runs[:index]]
+
+
+def _judge(figures: Sequence[FigureChange]) -> Judgement | None:
+    better = [figure for figure in figures if figure.effect == Effect.BETTER]
+    worse = [figure for figure in figures if figure.effect == Effect.WORSE]
+    errors = next((figure for figure in figures if figure.name == "error_rate"), None)
+    if errors and errors.effect == Effect.WORSE:
+        # Error replies are fast, so a lower latency is then no gain.
+        better = [figure for figure in better if figure.name == "ok_rps"]
+    elif errors and better and errors.effect != Effect.BETTER and errors.after > errors.before:
+        if min(errors.after_runs) > max(errors.before_runs):
+            worse.append(errors)
+            if errors.after - errors.before > ERROR_MARGIN:
+                better = [figure for figure in better if figure.name == "ok_rps"]
+        elif errors.after - errors.before > ERROR_MARGIN and not worse:
+            return None
+    if better and worse:
+        return Verdict.MIXED, f"{_moves(better)}, but {_moves(worse)}."
+    if better or worse:
+        return Verdict.IMPROVED if better else Verdict.REGRESSED, f"{_moves(better or worse)}."
+    if all(figure.effect == Effect.SAME for figure in figures):
+        margins = ", ".join(map(wording.margin, figures))
+        return Verdict.NO_CHANGE, f"every interval is inside its margin ({margins})."
+    return None
+
+
+def _moves(figures: Iterable[FigureChange]) -> str:
+    return ", ".join(map(wording.moved, figures))
+
+
+def _runs_needed(measured: Sequence[Measured], have: int) -> int | None:
+    """One confirmed change gives a verdict, but "no change" needs every figure."""
+    unclear = [each for each in measured if each.figure.effect == Effect.UNCLEAR]
+    ways = [each.runs_to_show for each in unclear if each.runs_to_show]
+    dismissals = [each.runs_to_dismiss for each in unclear if each.runs_to_dismiss]
+    if dismissals and len(dismissals) == len(unclear):
+        ways.append(max(dismissals))
+    if not ways and have < 2:
+        return MAX_RUNS
+    return max(min(ways), have + 1) if ways else None
+
+
+def _too_few(figures: Sequence[FigureChange], have: int, needed: int | None) -> str:
+    if have < 2:
+        settle = f"about {needed}" if needed != MAX_RUNS else f"{MAX_RUNS} or more"
+        return (
+            f"one run a side proves nothing, because it cannot tell a change from noise. If runs "
+            f"vary by {ASSUMED_NOISE:.0%}, {settle} runs a side would settle it."
+        )
+    cause = "the runs vary too much to show a change, or to rule one out."
+    if any(figure.effect == Effect.BETTER for figure in figures):
+        cause = "there is a gain, but errors may have risen with it."
+    if needed:
+        return f"{cause} About {needed} runs a side would settle it."
+    return f"{cause} Even {MAX_RUNS} runs a side may not settle it: use longer or quieter runs."
+
+
+def _caveats(
+    runs: Sequence[LoadTestRun], figures: Sequence[FigureChange], verdict: Verdict, repeats: int
+) -> Iterator[str]:
+    effects = {figure.name: figure.effect for figure in figures}
+    if repeats:
+        yield f"Copies of a run count once, so {repeats} of the runs given were left out."
+    if "error_rate" not in effects:
+        yield "Not every run reports its errors, so a gain here could hide more of them."
+    elif verdict == Verdict.MIXED and effects["error_rate"] == Effect.BETTER:
+        yield "Serving clients who used to fail can raise the latency that is measured."
+    elif effects["error_rate"] == Effect.WORSE and Effect.BETTER in effects.values():
+        yield "Errors rose, so a lower latency does not count as a gain."
+    for run in runs:
+        yield from run.caveats
