@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "42a1c429df38"
+revision = "0037ac3d53bb"
 down_revision = None
 
 
@@ -36,6 +36,27 @@ def upgrade() -> None:
         sa.UniqueConstraint("email", name=op.f("uq_users_email")),
         sa.UniqueConstraint("oidc_subject", name=op.f("uq_users_oidc_subject")),
     )
+    op.create_table(
+        "approval_rules",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("tag", sa.Text(), nullable=True),
+        sa.Column("min_risk", sa.String(length=32), nullable=False),
+        sa.Column("approvals", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_approval_rules_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_approval_rules")),
+    )
+    with op.batch_alter_table("approval_rules", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_approval_rules_organisation_id"), ["organisation_id"], unique=False
+        )
+
     op.create_table(
         "audit_entries",
         sa.Column("id", sa.Uuid(), nullable=False),
@@ -93,6 +114,8 @@ def upgrade() -> None:
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("content_hash", sa.Text(), nullable=False),
         sa.Column("risk", sa.String(length=32), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("verdict", sa.String(length=32), nullable=True),
         sa.ForeignKeyConstraint(
             ["author_id"], ["users.id"], name=op.f("fk_changes_author_id"), ondelete="SET NULL"
         ),
@@ -291,6 +314,11 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("state", sa.String(length=32), nullable=False),
         sa.Column("applied_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("rolled_back_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("has_diffs", sa.Boolean(), nullable=False),
+        sa.Column("stale_paths", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("confirmed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("standing", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("change_id", sa.Uuid(), nullable=False),
         sa.ForeignKeyConstraint(
             ["change_id"],
@@ -310,6 +338,66 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("change_hosts", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_change_hosts_host_id"), ["host_id"], unique=False)
+
+    op.create_table(
+        "change_reviewers",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("change_id", sa.Uuid(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["change_id"],
+            ["changes.id"],
+            name=op.f("fk_change_reviewers_change_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_change_reviewers_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_change_reviewers_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_change_reviewers")),
+        sa.UniqueConstraint(
+            "change_id", "user_id", name=op.f("uq_change_reviewers_change_id_user_id")
+        ),
+    )
+    op.create_table(
+        "change_threads",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("diff_key", sa.Text(), nullable=True),
+        sa.Column("path", sa.Text(), nullable=True),
+        sa.Column("side", sa.Text(), nullable=True),
+        sa.Column("line", sa.Integer(), nullable=True),
+        sa.Column("line_text", sa.Text(), nullable=True),
+        sa.Column("resolved_by", sa.Text(), nullable=True),
+        sa.Column("change_id", sa.Uuid(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["change_id"],
+            ["changes.id"],
+            name=op.f("fk_change_threads_change_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_change_threads_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_change_threads")),
+    )
+    with op.batch_alter_table("change_threads", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_change_threads_change_id"), ["change_id"], unique=False
+        )
 
     op.create_table(
         "host_tags",
@@ -461,6 +549,33 @@ def upgrade() -> None:
         sa.UniqueConstraint("bundle_id", name=op.f("uq_bundle_contents_bundle_id")),
     )
     op.create_table(
+        "change_comments",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("thread_id", sa.Uuid(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_change_comments_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["thread_id"],
+            ["change_threads.id"],
+            name=op.f("fk_change_comments_thread_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_change_comments")),
+    )
+    with op.batch_alter_table("change_comments", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_change_comments_thread_id"), ["thread_id"], unique=False
+        )
+
+    op.create_table(
         "change_plans",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("organisation_id", sa.Uuid(), nullable=False),
@@ -469,6 +584,7 @@ def upgrade() -> None:
         sa.Column("host_id", sa.Uuid(), nullable=False),
         sa.Column("bundle_id", sa.Uuid(), nullable=False),
         sa.Column("findings", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("options", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("plan", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("change_id", sa.Uuid(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -544,6 +660,38 @@ def upgrade() -> None:
         )
         batch_op.create_index(
             batch_op.f("ix_findings_latest_bundle_id"), ["latest_bundle_id"], unique=False
+        )
+
+    op.create_table(
+        "load_test_bundles",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("load_test_id", sa.Uuid(), nullable=False),
+        sa.Column("bundle_id", sa.Uuid(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["bundle_id"], ["bundles.id"], name=op.f("fk_load_test_bundles_bundle_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["load_test_id"],
+            ["load_tests.id"],
+            name=op.f("fk_load_test_bundles_load_test_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_load_test_bundles_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_load_test_bundles")),
+        sa.UniqueConstraint(
+            "load_test_id", "bundle_id", name=op.f("uq_load_test_bundles_load_test_id_bundle_id")
+        ),
+    )
+    with op.batch_alter_table("load_test_bundles", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_load_test_bundles_bundle_id"), ["bundle_id"], unique=False
         )
 
     if op.get_bind().dialect.name == "sqlite":

@@ -1,13 +1,20 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
-from tests.engine.formats.loadtests.results import FIXTURES, wrk
+from markdown_it import MarkdownIt
+
+from tests.engine.builders import overloaded_nginx
+from tests.engine.formats.loadtests.results import FIXTURES, wrk, wrk_at
 
 
-def show(*arguments, stdin=""):
-    command = [sys.executable, "-m", "tunediff.cli.main", "loadtest", "show", *map(str, arguments)]
+def loadtest(*arguments, stdin=""):
+    command = [sys.executable, "-m", "tunediff.cli.main", "loadtest", *map(str, arguments)]
     return subprocess.run(command, input=stdin, capture_output=True, text=True)
+
+
+show = partial(loadtest, "show")
 
 
 def test_json_is_one_document_with_nulls_for_what_is_absent():
@@ -31,3 +38,36 @@ def test_unreadable_input_exits_with_2_and_the_cause(tmp_path):
     ):
         assert (result.returncode, result.stdout) == (2, "")
         assert cause in result.stderr
+
+
+def files(folder, name, *rates):
+    for rate in rates:
+        (folder / f"{name}{rate}.txt").write_text(wrk_at(rate))
+    return sorted(folder.glob(f"{name}*"))
+
+
+def test_compare_takes_lists_of_files_and_gates_on_the_verdict(tmp_path):
+    fast, slow = files(tmp_path, "a", 2000, 2010, 2030), files(tmp_path, "b", 1000, 1010, 990)
+    gate = ("--fail-on", "regressed,mixed")
+    better = loadtest("compare", "--before", *slow, "--after", *fast, *gate, "--json")
+    document = json.loads(better.stdout)
+    assert (better.returncode, document["verdict"], document["after_count"]) == (0, "improved", 3)
+    worse = loadtest("compare", *gate, "--markdown", "--before", *fast, "--after", *slow)
+    assert worse.returncode == 1
+    assert "| Successful requests | 2,013/s | 1,000/s | −50.3% |" in worse.stdout
+
+
+def test_a_target_that_is_missed_or_not_measured_fails(tmp_path):
+    (run,) = files(tmp_path, "[x](y) <b>", 2000)
+    targets, bundle = tmp_path / "targets.yaml", tmp_path / "bundle.tar.gz"
+    targets.write_text("min_ok_rps: 1500\nmax_cpu_percent: 95\n")
+    bundle.write_bytes(overloaded_nginx().build())
+    unmeasured = loadtest("check", run, "--targets", targets, "--markdown")
+    assert unmeasured.returncode == 1
+    assert "| not measured | unknown |" in unmeasured.stdout
+    assert "<b>" not in MarkdownIt().render(unmeasured.stdout)
+    assert loadtest("check", run, "--targets", targets, "--bundle", bundle).returncode == 0
+    missed = loadtest("compare", "--before", run, "--after", run, "--target", "max_p99_ms=1")
+    assert (missed.returncode, "missed" in missed.stdout) == (1, True)
+    misspelt = loadtest("check", run, "--target", "max_p99=1")
+    assert (misspelt.returncode, "max_p99_ms" in misspelt.stderr) == (2, True)

@@ -1,21 +1,16 @@
+from contextlib import contextmanager
+from functools import partial
+
+import httpx
+from typer.testing import CliRunner
+
 from tests.engine.builders import overloaded_nginx
 from tests.engine.formats.loadtests.results import wrk
 from tests.server.changes.scenes import draft
 from tests.server.harness import ok, refused
+from tests.server.loadtests.uploads import listed, stored, upload
+from tunediff.cli.loadtest import app
 from tunediff.server.loadtests.models import LoadTest, LoadTestFile
-
-
-def upload(client, host_id, content, phase="before", **params):
-    path = f"/api/v1/hosts/{host_id}/load-tests"
-    return client.post(path, content=content, params={"phase": phase, **params})
-
-
-def stored(*args, **params):
-    return ok(upload(*args, **params), 201)["items"][0]
-
-
-def listed(client, host_id, **params):
-    return ok(client.get(f"/api/v1/hosts/{host_id}/load-tests", params=params))
 
 
 def test_the_original_is_kept_and_absent_figures_stay_absent(server, admin):
@@ -67,20 +62,39 @@ def test_a_result_can_belong_to_a_change_of_its_host(server, admin):
     assert "does not cover web-1" in refused(elsewhere, 422)
 
 
-def test_the_comparison_claims_no_gain_and_says_what_differs(server, admin):
-    host = server.enroll()
-    before, after = (stored(admin, host.id, wrk(name))["id"] for name in ("plain", "flaky"))
-    result = ok(admin.get(f"/api/v1/load-tests/comparison?before={before}&after={after}"))
-    rows = {row.pop("label"): list(row.values()) for row in result["rows"]}
-    assert rows["Successful requests"] == ["3,364/s", "120/s", "−96.4%"]
-    assert rows["Errors"] == ["0", "170", "up from 0"]
-    assert rows["p50 latency"] == ["not reported", "20.8 ms", ""]
-    assert rows["p99 latency"][1] == "22 ms"
-    assert result["summary"].startswith("Inconclusive")
-    targets, lengths = result["mismatches"]
-    assert "different targets" in targets
-    assert "1.1 s before, 3.01 s after" in lengths
-    assert "connect time" in result["caveats"][0]
+def test_typed_in_figures_may_repeat_but_must_make_sense(server, admin):
+    path = f"/api/v1/hosts/{server.enroll().id}/load-tests/figures?phase=before"
+    for _ in range(2):
+        (test,) = ok(admin.post(path, json={"ok_rps": 900, "error_percent": 2}), 201)["items"]
+    assert [test["run"][key] for key in ("ok_rps", "error_rate", "p99_ms")] == [900, 0.02, None]
+    assert "give a throughput" in refused(admin.post(path, json={"connections": 5}), 422)
+    assert "percentile" in refused(admin.post(path, json={"p50_ms": 9, "p99_ms": 2}), 422)
+
+
+def test_push_finds_the_host_and_change_and_gates_on_its_targets(
+    server, admin, tmp_path, monkeypatch
+):
+    change = draft(server, admin)
+    host_id = change["hosts"][0]["id"]
+    ok(admin.put(f"/api/v1/hosts/{host_id}/targets", json={"min_ok_rps": 5000}))
+    monkeypatch.setattr(httpx, "Client", partial(in_process, server))
+    (tmp_path / "run.txt").write_text(wrk("plain"))
+    push = ["push", str(tmp_path / "run.txt"), "--server=http://testserver", "--host=web-1"]
+    push += [f"--token={server.token('api', role='engineer')}", "--change=1"]
+    missed = CliRunner().invoke(app, [*push, "--check-targets"], catch_exceptions=False)
+    assert (missed.exit_code, "missed" in missed.stdout) == (1, True)
+    again = CliRunner().invoke(app, push)
+    assert (again.exit_code, "Skipped" in again.stderr) == (0, True)
+    (test,) = listed(admin, host_id, change_id=change["id"])["items"]
+    assert (test["phase"], test["ended_at"] is not None) == ("after", True)
+
+
+@contextmanager
+def in_process(server, base_url, headers, timeout):
+    client = server.client()
+    client.base_url = base_url
+    client.headers.update(headers)
+    yield client
 
 
 def test_viewers_only_read_and_strangers_see_nothing(server, admin):

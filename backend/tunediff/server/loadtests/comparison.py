@@ -1,52 +1,80 @@
-"""Two runs side by side, for the dashboard and for tickets. It claims no gain."""
+"""Compares stored runs, with what the server knows of their host."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from uuid import UUID
 
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from tunediff.engine.compare import DEFAULT_MARGIN, Verdict, compare
+from tunediff.engine.compare.evidence import host_evidence
+from tunediff.engine.compare.results import Mismatch
 from tunediff.engine.formats.loadtests import LoadTestRun
-from tunediff.engine.formats.loadtests.figures import Figure, figures
-from tunediff.server.loadtests.schemas import ComparisonRow, LoadTestComparison
+from tunediff.engine.model.findings import Finding
+from tunediff.server.changes.models import Change, ChangeHost, ChangePlan
+from tunediff.server.loadtests.captures import overlaps_of
+from tunediff.server.loadtests.models import LoadTest
+from tunediff.server.loadtests.schemas import AppliedChange, LoadTestComparison
 
-ONE_RUN_A_SIDE = (
-    "Inconclusive: one run a side proves nothing, because it cannot tell a change from noise."
-)
-_DURATION_TOLERANCE = 0.1
+Tests = Sequence[LoadTest]
 
 
-def side_by_side(before: LoadTestRun, after: LoadTestRun) -> LoadTestComparison:
+def compare_tests(
+    db: Session, before: Tests, after: Tests, *, margin: float = DEFAULT_MARGIN
+) -> LoadTestComparison:
+    """When the after runs belong to one change, its findings are the evidence that is shown."""
+    old, new = ([LoadTestRun.model_validate(test.run) for test in side] for side in (before, after))
+    result = compare(old, new, margin=margin)
+    host_id = after[0].host_id
+    change = after[0].change if len({test.change_id for test in after}) == 1 else None
+    times = [test.ended_at or test.created_at for test in (*before, *after)]
+    applied = [c for c in applied_changes(db, host_id) if min(times) < c.applied_at < max(times)]
+    between = [other for other in applied if not change or other.id != change.id]
+    if change and between and result.verdict == Verdict.IMPROVED:
+        # A loss still stands, because the host is worse whichever change did it.
+        summary = "Inconclusive: there is a gain, but another change may be its cause."
+        result = result.model_copy(update={"verdict": Verdict.INCONCLUSIVE, "summary": summary})
+    notes = [Mismatch(text=text, blocks=False) for text in _notes(before, after, between)]
+    captured = [
+        [
+            found
+            for test in sorted(side, key=lambda t: t.ended_at or t.created_at)
+            for found in overlaps_of(db, test)
+        ]
+        for side in (before, after)
+    ]
     return LoadTestComparison(
-        summary=ONE_RUN_A_SIDE,
-        rows=[
-            ComparisonRow(
-                label=old.label, before=old.text, after=new.text, difference=_difference(old, new)
-            )
-            for old, new in zip(figures(before), figures(after), strict=True)
-        ],
-        mismatches=list(_mismatches(before, after)),
-        caveats=list(dict.fromkeys(before.caveats + after.caveats)),
+        **dict(result) | {"mismatches": (*result.mismatches, *notes)},
+        before_ids=[test.id for test in before],
+        after_ids=[test.id for test in after],
+        changes_between=between,
+        evidence=host_evidence(_findings_of(db, change, host_id) if change else [], *captured),
     )
 
 
-def _difference(before: Figure, after: Figure) -> str:
-    if before.value is None or after.value is None:
-        return ""
-    if before.value == after.value:
-        return "same"
-    if before.value == 0:
-        return "up from 0"
-    return f"{after.value / before.value - 1:+,.1%}".replace("-", "−")
+def applied_changes(db: Session, host_id: UUID) -> list[AppliedChange]:
+    """The oldest first."""
+    rows = db.execute(
+        select(Change.id, Change.number, Change.title, ChangeHost.applied_at)
+        .join(ChangeHost, ChangeHost.change_id == Change.id)
+        .where(ChangeHost.host_id == host_id, ChangeHost.applied_at.is_not(None))
+        .order_by(ChangeHost.applied_at)
+    )
+    return [AppliedChange.model_validate(row) for row in rows]
 
 
-def _mismatches(before: LoadTestRun, after: LoadTestRun) -> Iterator[str]:
-    for what, old, new in (
-        ("tools", before.tool, after.tool),
-        ("targets", before.target, after.target),
-        ("numbers of connections", before.connections, after.connections),
-    ):
-        if old is not None and new is not None and old != new:
-            yield f"The runs used different {what}: {old} before, {new} after."
-    if (
-        before.seconds
-        and after.seconds
-        and abs(after.seconds / before.seconds - 1) > _DURATION_TOLERANCE
-    ):
-        yield f"The runs differ in length: {before.seconds:g} s before, {after.seconds:g} s after."
+def _findings_of(db: Session, change: Change, host_id: UUID) -> list[Finding]:
+    """What the change set out to fix on this host."""
+    key = {"change_id": change.id, "revision": change.revision, "host_id": host_id}
+    found = db.scalar(select(ChangePlan.findings).filter_by(**key))
+    return [Finding.model_validate(finding) for finding in found or ()]
+
+
+def _notes(before: Tests, after: Tests, between: Sequence[AppliedChange]) -> Iterator[str]:
+    if len({test.host_id for test in (*before, *after)}) > 1:
+        yield "The runs were on different hosts."
+    if {test.id for test in before} & {test.id for test in after}:
+        yield "A run is on both sides, which makes them look alike."
+    if between:
+        numbers = ", ".join(f"#{other.number}" for other in between)
+        yield f"Changes applied between these runs may be the cause: {numbers}."

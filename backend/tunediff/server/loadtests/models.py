@@ -1,8 +1,9 @@
+from datetime import datetime
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from tunediff.server.changes.models import Change
@@ -21,7 +22,9 @@ class LoadTestFile(OwnedRow):
 
     name: Mapped[str]
     sha256: Mapped[str]
+    size_bytes: Mapped[int] = mapped_column(BigInteger)
     data: Mapped[bytes] = mapped_column(deferred=True)
+    """Gzipped, whatever the original was."""
 
 
 class LoadTest(OwnedRow):
@@ -41,6 +44,35 @@ class LoadTest(OwnedRow):
     position: Mapped[int]
     """Its place in the file, from 1."""
     run: Mapped[dict[str, Any]]
+    started_at: Mapped[datetime | None]
+    ended_at: Mapped[datetime | None]
+    """From the file, or else from whoever uploaded it. The bundles in between are its evidence."""
 
     file: Mapped[LoadTestFile] = relationship()
     change: Mapped[Change | None] = relationship()
+
+
+ORDER = (LoadTest.created_at, LoadTest.position, LoadTest.id)
+
+
+class LoadTestBundle(OwnedRow):
+    """Pins a bundle that was captured during a run."""
+
+    __tablename__ = "load_test_bundles"
+    __table_args__ = (UniqueConstraint("load_test_id", "bundle_id"),)
+
+    load_test_id: Mapped[UUID] = mapped_column(ForeignKey("load_tests.id", ondelete="CASCADE"))
+    bundle_id: Mapped[UUID] = mapped_column(ForeignKey("bundles.id"), index=True)
+
+
+class TargetSet(OwnedRow):
+    """The targets of one host, or of one tag."""
+
+    __tablename__ = "target_sets"
+    __table_args__ = (UniqueConstraint("organisation_id", "tag"),)
+
+    host_id: Mapped[UUID | None] = mapped_column(
+        ForeignKey("hosts.id", ondelete="CASCADE"), unique=True
+    )
+    tag: Mapped[str | None]
+    limits: Mapped[dict[str, Any]]

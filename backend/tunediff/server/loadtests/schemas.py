@@ -1,9 +1,18 @@
 from datetime import datetime
+from typing import Annotated, Self
 from uuid import UUID
 
+from pydantic import ConfigDict, Field, model_validator
+
+from tunediff.engine.compare import Comparison, Verdict
+from tunediff.engine.compare.evidence import HostEvidence
+from tunediff.engine.compare.targets import Percent, TargetCheck, Targets
 from tunediff.engine.formats.loadtests import LoadTestRun
+from tunediff.engine.formats.loadtests.detect import public_target
+from tunediff.engine.formats.loadtests.run import Amount, Count, ToolName
+from tunediff.engine.formats.loadtests.tally import percentiles
 from tunediff.server.loadtests.models import LoadTestPhase
-from tunediff.server.platform.schemas import Schema
+from tunediff.server.platform.schemas import Name, Schema
 
 
 class LoadTestOut(Schema):
@@ -15,7 +24,11 @@ class LoadTestOut(Schema):
     name: str
     uploaded_by: str
     created_at: datetime
+    started_at: datetime | None
+    ended_at: datetime | None
     run: LoadTestRun
+    targets: list[TargetCheck]
+    """Against the host's targets as they are now."""
 
 
 class UploadedLoadTests(Schema):
@@ -23,19 +36,79 @@ class UploadedLoadTests(Schema):
     """One for each run in the file."""
 
 
-class ComparisonRow(Schema):
-    """Text for people. The numbers are in each load test's `run`."""
+class TypedFigures(Schema):
+    """One run of a tool whose output TuneDiff does not read. Leave out what is not known."""
 
-    label: str
-    before: str
-    after: str
-    difference: str
-    """Empty when either side is absent."""
+    model_config = ConfigDict(extra="forbid")
+
+    tool: ToolName = "typed in"
+    target: Name | None = None
+    connections: Count | None = None
+    rate: Amount | None = None
+    seconds: Annotated[float, Field(gt=0, le=10**7)] | None = None
+    ok_rps: Amount | None = None
+    mean_ms: Amount | None = None
+    p50_ms: Amount | None = None
+    p95_ms: Amount | None = None
+    p99_ms: Amount | None = None
+    error_percent: Percent | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        points = [ms for ms in (self.p50_ms, self.p95_ms, self.p99_ms) if ms is not None]
+        if points != sorted(points):
+            raise ValueError("a higher percentile cannot have a lower latency")
+        if not points and (self.ok_rps, self.mean_ms, self.error_percent) == (None, None, None):
+            raise ValueError("give a throughput, a latency or an error rate")
+        return self
+
+    def as_run(self) -> LoadTestRun:
+        return LoadTestRun(
+            **self.model_dump(
+                include={"tool", "connections", "rate", "seconds", "ok_rps", "mean_ms"}
+            ),
+            target=public_target(self.target),
+            percentiles=percentiles([(50, self.p50_ms), (95, self.p95_ms), (99, self.p99_ms)]),
+            error_rate=None if self.error_percent is None else self.error_percent / 100,
+        )
 
 
-class LoadTestComparison(Schema):
-    summary: str
-    rows: list[ComparisonRow]
-    mismatches: list[str]
-    """Ways in which the two tests were not the same test."""
-    caveats: list[str]
+class AppliedChange(Schema):
+    id: UUID
+    number: int
+    title: str
+    applied_at: datetime
+
+
+class LoadTestComparison(Comparison):
+    before_ids: list[UUID]
+    after_ids: list[UUID]
+    changes_between: list[AppliedChange]
+    """Other changes that reached the host between the first run and the last."""
+    evidence: HostEvidence
+
+
+class HostVerdict(Schema):
+    host_id: UUID
+    name: str
+    comparison: LoadTestComparison | None
+    """None until the host has a run on each side."""
+
+
+class ChangeVerdict(Schema):
+    verdict: Verdict | None
+    """None until some host has a run on each side."""
+    hosts: list[HostVerdict]
+
+
+class TagTargets(Schema):
+    tag: str
+    targets: Targets
+
+
+class HostTargets(Schema):
+    own: Targets
+    tags: list[TagTargets]
+    """One for each of the host's tags."""
+    effective: Targets
+    """The strictest of them all."""

@@ -1,52 +1,57 @@
 """Storing and deleting load-test results."""
 
-import hashlib
-from dataclasses import dataclass
-from uuid import UUID
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from tunediff.engine.compare.targets import Targets
 from tunediff.engine.formats.loadtests import LoadTestRun
-from tunediff.server.accounts.auth import Principal
 from tunediff.server.changes.models import Change
 from tunediff.server.hosts.models import Host
+from tunediff.server.loadtests.captures import pin_bundles
+from tunediff.server.loadtests.files import ResultFile
 from tunediff.server.loadtests.models import LoadTest, LoadTestFile, LoadTestPhase
 from tunediff.server.loadtests.schemas import LoadTestOut
+from tunediff.server.loadtests.targets import check_run
+from tunediff.server.loadtests.verdicts import judge
 from tunediff.server.platform.database import lock
 from tunediff.server.platform.errors import ConflictError, InvalidError
 from tunediff.server.platform.models import now
 
 MAX_RUNS_PER_FILE = 100
 
-ORDER = (LoadTest.created_at, LoadTest.position, LoadTest.id)
-
-
-@dataclass(frozen=True)
-class ResultFile:
-    name: str
-    data: bytes
-    runs: tuple[LoadTestRun, ...]
-
 
 def store(
     db: Session,
-    caller: Principal,
     host: Host,
     result: ResultFile,
     phase: LoadTestPhase,
-    change: Change | None,
+    *,
+    uploaded_by: str,
+    change: Change | None = None,
+    ended_at: datetime | None = None,
 ) -> list[LoadTest]:
+    """`ended_at` is when the file's last run ended, for a tool that prints no time."""
     count = len(result.runs)
     if count > MAX_RUNS_PER_FILE:
         raise InvalidError(f"The file holds {count:,} runs, and the limit is {MAX_RUNS_PER_FILE}.")
     if change and all(covered.host_id != host.id for covered in change.hosts):
         raise InvalidError(f"Change #{change.number} does not cover {host.hostname}.")
+    windows = _windows(result.runs, ended_at)
     lock(db, host)
-    digest = hashlib.sha256(result.data).hexdigest()
-    _refuse_repeat(db, host, change, digest)
+    # Round figures that were typed in can well be the same twice.
+    if any(run.requests is not None for run in result.runs):
+        _refuse_repeat(db, host, change, result.sha256)
     shared = {"organisation_id": host.organisation_id, "created_at": now()}
-    file = LoadTestFile(**shared, name=result.name, sha256=digest, data=result.data)
+    file = LoadTestFile(
+        **shared,
+        name=result.name,
+        sha256=result.sha256,
+        size_bytes=result.size_bytes,
+        data=result.gzipped,
+    )
     tests = [
         LoadTest(
             **shared,
@@ -54,16 +59,38 @@ def store(
             change=change,
             phase=phase,
             name=result.name if count == 1 else f"{result.name}, run {position}",
-            uploaded_by=caller.name,
+            uploaded_by=uploaded_by,
             file=file,
             position=position,
             run=run.model_dump(mode="json"),
+            started_at=start,
+            ended_at=end,
         )
-        for position, run in enumerate(result.runs, start=1)
+        for position, (run, (start, end)) in enumerate(zip(result.runs, windows, strict=True), 1)
     ]
     db.add_all(tests)
     db.flush()
+    pin_bundles(db, host)
+    if change:
+        judge(db, change)
     return tests
+
+
+def _windows(
+    runs: Sequence[LoadTestRun], end: datetime | None
+) -> list[tuple[datetime | None, datetime | None]]:
+    """Runs without times of their own are taken to have followed each other without a pause."""
+    windows: list[tuple[datetime | None, datetime | None]] = []
+    try:
+        for run in reversed(runs):
+            length = timedelta(seconds=run.seconds or 0)
+            end = run.started_at + length if run.started_at else end
+            start = end - length if end else None
+            windows.append((start, end))
+            end = start
+    except OverflowError:
+        raise InvalidError("The run's time or length is out of range.") from None
+    return windows[::-1]
 
 
 def _refuse_repeat(db: Session, host: Host, change: Change | None, digest: str) -> None:
@@ -80,19 +107,16 @@ def _refuse_repeat(db: Session, host: Host, change: Change | None, digest: str) 
 def delete(db: Session, test: LoadTest) -> None:
     lock(db, db.get_one(Host, test.host_id))
     file = db.scalar(select(LoadTestFile).filter_by(id=test.file_id))
+    change = test.change
     db.delete(test)
     db.flush()
     if file and not db.scalar(select(LoadTest.id).filter_by(file_id=file.id).limit(1)):
         db.delete(file)
+    if change:
+        judge(db, change)
 
 
-def latest_of_change(db: Session, change_id: UUID) -> dict[tuple[UUID, LoadTestPhase], LoadTestOut]:
-    """The newest run for each host and phase."""
-    tests = db.scalars(select(LoadTest).filter_by(change_id=change_id).order_by(*ORDER))
-    return {(test.host_id, test.phase): show(test) for test in tests}
-
-
-def show(test: LoadTest) -> LoadTestOut:
+def show(db: Session, test: LoadTest, targets: Targets) -> LoadTestOut:
     return LoadTestOut(
         id=test.id,
         host_id=test.host_id,
@@ -102,5 +126,8 @@ def show(test: LoadTest) -> LoadTestOut:
         name=test.name,
         uploaded_by=test.uploaded_by,
         created_at=test.created_at,
+        started_at=test.started_at,
+        ended_at=test.ended_at,
         run=LoadTestRun.model_validate(test.run),
+        targets=check_run(db, test, targets),
     )

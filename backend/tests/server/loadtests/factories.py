@@ -1,0 +1,5 @@
+"""What the access test needs to call the load-test routes."""
+
+
+def request_add_load_test_figures(world):
+    return {"json": {"ok_rps": 900}}

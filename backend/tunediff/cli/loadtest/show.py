@@ -1,0 +1,40 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tunediff.cli.loadtest.inputs import AsJson
+from tunediff.cli.loadtest.output import print_sections
+from tunediff.engine.formats.loadtests import LoadTestRun, read_file
+from tunediff.engine.formats.loadtests.figures import figures
+from tunediff.server.tickets.document import Item, Items, Section, Table
+
+
+def show(
+    file: Annotated[Path, typer.Argument(help="What the load-test tool printed or saved.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show a result's throughput, latency and errors."""
+    runs = read_file(file)
+    if as_json:
+        first, *others = (run.model_dump(mode="json") for run in runs)
+        typer.echo(json.dumps({**first, "other_runs": others}, indent=2))
+        return
+    sections = [
+        _section(f"Run {number} of {len(runs)}: " if len(runs) > 1 else "", run)
+        for number, run in enumerate(runs, start=1)
+    ]
+    print_sections("Load test", sections, as_markdown=False)
+
+
+def _section(prefix: str, run: LoadTestRun) -> Section:
+    rows = tuple((figure.label, figure.text) for figure in figures(run))
+    return Section(
+        key="run",
+        title=f"{prefix}{run.tool} {run.target or ''}".strip(),
+        blocks=(
+            Table(header=("Figure", "Value"), rows=rows),
+            Items(items=tuple(Item(text=caveat) for caveat in run.caveats)),
+        ),
+    )

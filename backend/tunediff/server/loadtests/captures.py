@@ -1,0 +1,52 @@
+"""The bundles that were captured while a run's load was on the host."""
+
+from sqlalchemy import and_, exists, select
+from sqlalchemy.orm import Session
+
+from tunediff.engine.compare.evidence import Overlap
+from tunediff.engine.model.report import Report
+from tunediff.server.bundles.models import Bundle, BundleState
+from tunediff.server.hosts.models import Host
+from tunediff.server.loadtests.models import LoadTest, LoadTestBundle
+from tunediff.server.platform.database import insert_if_new
+
+_MAX_BUNDLES_PER_RUN = 10
+
+_OVERLAPS = and_(
+    LoadTest.host_id == Bundle.host_id,
+    LoadTest.started_at < Bundle.observed_at,
+    LoadTest.ended_at > Bundle.started_at,
+)
+
+
+def pin_bundles(db: Session, host: Host) -> None:
+    """Called when a run arrives and when a bundle does, since either can be first."""
+    pinned = exists().where(
+        LoadTestBundle.load_test_id == LoadTest.id, LoadTestBundle.bundle_id == Bundle.id
+    )
+    pairs = select(LoadTest.id, Bundle.id).join(Bundle, _OVERLAPS)
+    for test_id, bundle_id in db.execute(pairs.where(LoadTest.host_id == host.id, ~pinned)).all():
+        insert_if_new(
+            db,
+            LoadTestBundle,
+            organisation_id=host.organisation_id,
+            load_test_id=test_id,
+            bundle_id=bundle_id,
+        )
+
+
+def overlaps_of(db: Session, test: LoadTest) -> list[Overlap]:
+    """The oldest first. A long run is judged by its end, when it has warmed up."""
+    if test.started_at is None:
+        return []
+    reports = db.scalars(
+        select(Bundle.report)
+        .join(LoadTest, _OVERLAPS)
+        .where(LoadTest.id == test.id, Bundle.state == BundleState.ANALYZED)
+        .order_by(Bundle.observed_at.desc())
+        .limit(_MAX_BUNDLES_PER_RUN)
+    ).all()
+    return [
+        Overlap(Report.model_validate(report), test.started_at, test.ended_at)
+        for report in reversed(reports)
+    ]

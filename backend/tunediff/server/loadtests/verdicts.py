@@ -1,0 +1,49 @@
+"""A change's verdict over all of its hosts."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from tunediff.engine.compare import Verdict
+from tunediff.server.changes.models import Change, ChangeHost
+from tunediff.server.changes.outcome import record_verdict
+from tunediff.server.loadtests.comparison import compare_tests
+from tunediff.server.loadtests.models import ORDER, LoadTest, LoadTestPhase
+from tunediff.server.loadtests.schemas import (
+    ChangeVerdict,
+    HostVerdict,
+)
+from tunediff.server.platform.database import lock
+
+# The first of these that any host has is the change's.
+_PRECEDENCE = (
+    Verdict.REGRESSED,
+    Verdict.MIXED,
+    Verdict.INCONCLUSIVE,
+    Verdict.IMPROVED,
+    Verdict.NO_CHANGE,
+)
+
+
+def change_verdict(db: Session, change: Change) -> ChangeVerdict:
+    tests = db.scalars(select(LoadTest).filter_by(change_id=change.id).order_by(*ORDER)).all()
+    hosts = [_on_host(db, host, tests) for host in change.hosts]
+    verdicts = {host.comparison.verdict for host in hosts if host.comparison}
+    return ChangeVerdict(verdict=next((v for v in _PRECEDENCE if v in verdicts), None), hosts=hosts)
+
+
+def judge(db: Session, change: Change) -> None:
+    """Gives the change its verdict, which can verify it or offer its rollback."""
+    # Uploads for two hosts at once must each see the other's runs.
+    lock(db, change)
+    record_verdict(db, change, change_verdict(db, change).verdict)
+
+
+def _on_host(db: Session, host: ChangeHost, tests: Sequence[LoadTest]) -> HostVerdict:
+    before, after = (
+        [test for test in tests if test.host_id == host.host_id and test.phase == phase]
+        for phase in (LoadTestPhase.BEFORE, LoadTestPhase.AFTER)
+    )
+    comparison = compare_tests(db, before, after) if before and after else None
+    return HostVerdict(host_id=host.host_id, name=host.name, comparison=comparison)
