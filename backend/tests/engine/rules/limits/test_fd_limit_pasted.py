@@ -37,3 +37,9 @@ def test_lsof_alone_is_only_a_suspicion():
     finding = finding_of(pasted(LIMITS + "$ lsof -p 55 | wc -l\n2500\n"), RULE)
     assert (finding.priority, finding.confirmed) == ("P2", False)
     assert "overcounts" in finding.evidence[0].label
+
+
+def test_a_count_by_state_shows_the_leak_and_withholds_the_limit():
+    states = "$ ss -tan | awk '{print $1}' | sort | uniq -c\n   1900 CLOSE-WAIT\n     40 ESTAB\n"
+    report = pasted(JAVA, LIMITS, states, orders_service=UNIT)
+    assert (report.findings[0].rule, report.changes) == ("fd-leak", ())

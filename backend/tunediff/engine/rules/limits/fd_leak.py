@@ -31,7 +31,7 @@ class Limits(Thresholds):
     soon: float = Field(3600, description="Seconds left to the limit, below which it is P1.")
 
 
-@rule("fd-leak", reference="close(2)")
+@rule("fd-leak", reference="close(2)", seen_live=True)
 def check(leaks: Leaks, descriptors: Descriptors | None, limits: Limits) -> Iterator[Outcome]:
     growing = {g.program.name: g for g in leaks.growing if g.gained >= limits.leaked}
     programs = {program.name: program for program in (descriptors.programs if descriptors else ())}

@@ -69,7 +69,7 @@ class _Short:
         return open_files(self.process) if self.process else None
 
 
-@rule("fd-limit", reference="getrlimit(2)")
+@rule("fd-limit", reference="getrlimit(2)", seen_live=True)
 def check(host: Host, descriptors: Descriptors, limits: Limits) -> Iterator[Outcome]:
     for program in descriptors.programs:
         process = _failing_process(host, program)

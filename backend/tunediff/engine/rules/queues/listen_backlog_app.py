@@ -33,7 +33,7 @@ from tunediff.engine.rules.rule import Outcome, rule
 from tunediff.engine.rules.wording import count
 
 
-@rule("listen-backlog-app", reference="listen(2)")
+@rule("listen-backlog-app", reference="listen(2)", seen_live=True)
 def check(host: Host, overflows: Overflows, thresholds: OverflowThresholds) -> Iterator[Outcome]:
     for listener in overflowing(host, overflows, thresholds):
         if isinstance(listener, Missing):

@@ -30,7 +30,7 @@ from tunediff.engine.rules.queues.overflowing import (
 from tunediff.engine.rules.rule import Outcome, rule
 
 
-@rule("listen-backlog-kernel", reference="listen(2)")
+@rule("listen-backlog-kernel", reference="listen(2)", seen_live=True)
 def check(host: Host, overflows: Overflows, thresholds: OverflowThresholds) -> Iterator[Outcome]:
     for listener in overflowing(host, overflows, thresholds):
         if isinstance(listener, Missing):

@@ -51,7 +51,7 @@ class Limits(CountThresholds):
     flood: float = Field(0.2, description="Share of cookies returned, below which it is a flood.")
 
 
-@rule("syn-queue-overflow", reference="tcp(7)")
+@rule("syn-queue-overflow", reference="tcp(7)", seen_live=True)
 def check(host: Host, networks: Networks, limits: Limits) -> Iterator[Outcome]:
     for network in networks.all:
         sent = network.activity("TcpExt.SyncookiesSent")

@@ -58,7 +58,7 @@ class Limits(Thresholds):
     connects: float = Field(20, description="Connects a second that show the churn goes on.")
 
 
-@rule("ephemeral-ports", reference="ip(7)")
+@rule("ephemeral-ports", reference="ip(7)", seen_live=True)
 def check(host: Host, networks: Networks, limits: Limits) -> Iterator[Outcome]:
     failures = _failures(host, networks)
     for network in networks.all:

@@ -42,7 +42,7 @@ class Limits(CountThresholds):
     most: float = Field(0.05, description="Share of connections skipping TIME_WAIT that is P1.")
 
 
-@rule("time-wait-overflow", reference="tcp(7)")
+@rule("time-wait-overflow", reference="tcp(7)", seen_live=True)
 def check(host: Host, networks: Networks, limits: Limits) -> Iterator[Outcome]:
     for network in networks.all:
         counter = network.activity(_COUNTER)
