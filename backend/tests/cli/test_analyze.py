@@ -34,8 +34,9 @@ def test_it_prints_the_finding_its_evidence_the_diff_and_what_was_not_checked(ru
 
 
 def test_no_findings_is_claimed_only_for_what_was_checked(run):
-    assert "No findings." in run(repaired_nginx()).stdout
-    assert "No findings in what could be checked." in run(BundleBuilder()).stdout
+    shown = run(repaired_nginx()).stdout
+    assert "No findings in what could be checked." in shown
+    assert "No Spring Boot application was found." in shown
 
 
 def test_json_is_one_document(run):
@@ -78,3 +79,31 @@ def test_a_terminal_without_unicode_still_gets_the_report(run):
     result = run(overloaded_nginx(), charset="latin-1")
     assert result.exit_code == 0
     assert "somaxconn caps its queue" in result.stdout
+
+
+def test_files_folders_and_standard_input_are_read_together(tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub/ss.txt").write_text("LISTEN 129 128 0.0.0.0:80 0.0.0.0:*\n")
+    (tmp_path / "sub/outside").symlink_to(tmp_path / "live")
+    (tmp_path / "live").write_text("net.core.somaxconn=128\n")
+    paths = [str(tmp_path / "sub"), str(tmp_path / "live"), "-", "--as", "live=sysctl"]
+    typed = (
+        "$ netstat -s | grep \x9b2J[/x]\n  90210 times the listen queue of a socket overflowed\n"
+    )
+    report = json.loads(CliRunner().invoke(app, [*paths, "--json"], input=typed).stdout)
+    assert [entry["formats"] for entry in report["inputs"]] == [
+        [],
+        ["ss"],
+        ["sysctl"],
+        ["netstat-s"],
+    ]
+    assert report["findings"][0]["rule"] == "listen-backlog-kernel"
+    shown = CliRunner().invoke(app, paths, input=typed).stdout
+    for part in ("Resources", "Inputs", "\\x9b2J[/x]", "# Would confirm", "nstat"):
+        assert part in shown
+
+
+def test_nothing_recognised_is_bad_input_that_lists_the_formats():
+    result = CliRunner().invoke(app, ["-"], input="hello\n")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "vmstat" in result.stderr

@@ -106,12 +106,8 @@ def config_format(block: Block) -> str | None:
 
 def _is_nginx_fragment(name: str, settings: list[str]) -> bool:
     """An included file may have no telling directive, only nginx's syntax."""
-    statements = sum(bool(re.search(r"[;{}]\s*+(?:#|$)", text)) for text in settings)
-    return (
-        bool(_NGINX_NAME.search(name))
-        and statements > len(settings) / 4
-        and ";" in "".join(settings)
-    )
+    ending = settings[-1].partition("#")[0].rstrip() if settings else ""
+    return bool(_NGINX_NAME.search(name)) and ending.endswith((";", "}"))
 
 
 def _fits(config: ConfigFormat, name: str, texts: list[str]) -> bool:

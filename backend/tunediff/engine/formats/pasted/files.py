@@ -19,6 +19,7 @@ from tunediff.engine.formats.pasted import sos
 
 MAX_UPLOAD_BYTES = 256 * MIB
 MAX_TEXT_BYTES = 32 * MIB
+MAX_LINES = 500_000
 MAX_FILES = 2_000
 _MAX_SCANNED_BYTES = 2048 * MIB
 _MAX_SCANNED_MEMBERS = 200_000
@@ -68,14 +69,17 @@ def is_clutter(name: str) -> bool:
 class _Opener:
     def __init__(self) -> None:
         self.files: list[UserFile] = []
-        self._text = self._loaded = self._scanned = self._members = 0
+        self._text = self._lines = self._loaded = self._scanned = self._members = 0
 
     def add(self, file: UserFile, depth: int) -> None:
         self._loaded += len(file.data)
         _limit(
             self._loaded, (depth + 1) * MAX_UPLOAD_BYTES, f"{MAX_UPLOAD_BYTES // MIB} MiB in all"
         )
-        if not _is_archive(file.data) or is_bundle(file.data):
+        if is_bundle(file.data):
+            _limit(len(self.files) + 1, MAX_FILES, f"{MAX_FILES:,} files")
+            self.files.append(file)
+        elif not _is_archive(file.data):
             self._keep(file)
         elif depth == _MAX_DEPTH:
             self._keep(UserFile(file.name, b"", f"It is nested in over {_MAX_DEPTH} archives."))
@@ -89,6 +93,8 @@ class _Opener:
 
     def _keep(self, file: UserFile) -> None:
         self._text += len(file.data)
+        self._lines += max(file.data.count(b"\n"), file.data.count(b"\r"))
+        _limit(self._lines, MAX_LINES, f"{MAX_LINES:,} lines. Send the end of each log")
         _limit(
             self._text,
             MAX_TEXT_BYTES,

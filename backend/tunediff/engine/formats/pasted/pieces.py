@@ -96,11 +96,12 @@ def _unmixed(block: Block) -> Iterator[Block]:
         yield Block(block.name, text, lines[0].number, block.command, block.clock)
 
 
+def is_named(key: str, name: str) -> bool:
+    return key == name or fnmatchcase(name, key) or fnmatchcase(name.rpartition("/")[2], key)
+
+
 def _chosen(read_as: Mapping[str, str], name: str) -> str | None:
-    names = (name, name.rpartition("/")[2])
-    return next(
-        (kind for key, kind in read_as.items() if any(fnmatchcase(n, key) for n in names)), None
-    )
+    return next((kind for key, kind in read_as.items() if is_named(key, name)), None)
 
 
 def _config(piece: Piece, block: Block, kind: str, saved: bytes | None) -> bytes:
@@ -124,14 +125,16 @@ def _config(piece: Piece, block: Block, kind: str, saved: bytes | None) -> bytes
 def _is_mangled(data: bytes) -> bool:
     """Whether it has what a web page or a terminal adds, and no program would accept."""
     only_returns = b"\r" in data and b"\n" not in data
-    return only_returns or any(mark in data for mark in (b"\x1b[", b"\xc2\xa0", b"\r\r", b"\0"))
+    return only_returns or bool(re.search(rb"\x1b\[|\r\r|\0|(?m:^[^#\n]*?\xc2\xa0)", data))
 
 
 def _output(piece: Piece, block: Block, forced: str | None) -> bytes:
     """Only the lines that a reader understood, each at its own line number."""
     if cut := _is_cut_off(block):
         block = replace(block, text=block.text.rpartition("\n")[0])
-    understood = read_block(block, Seen(), forced)
+    seen = Seen()
+    understood = read_block(block, seen, forced)
+    piece.host = next(iter(seen.hostnames), piece.host)
     ordered = [line for line in block.all_lines if line in understood]
     piece.formats = tuple(dict.fromkeys(filter(None, (understood[line] for line in ordered))))
     piece.forced = forced is not None

@@ -22,7 +22,7 @@ from tunediff.engine.formats.pasted.assemble import assemble
 from tunediff.engine.formats.pasted.blocks import Block
 from tunediff.engine.formats.pasted.files import UserFile, is_bundle, opened
 from tunediff.engine.formats.pasted.nginx_tree import place_nginx_files
-from tunediff.engine.formats.pasted.pieces import IGNORE, Piece, pieces_of
+from tunediff.engine.formats.pasted.pieces import IGNORE, Piece, is_named, pieces_of
 from tunediff.engine.formats.pasted.recognise import all_readers, read_block
 from tunediff.engine.formats.pasted.seen import Seen
 from tunediff.engine.model.base import InputError
@@ -30,7 +30,7 @@ from tunediff.engine.model.inputs import Input, InputFormat
 
 TRIGGER = "import"
 MAX_PIECES = 5_000
-_A_LINE = 100
+_MEANT_BY_NAME = {"sysctl", "limits", "descriptors", "cgroup", "proc-status"}
 _INDEX = "inputs.json"
 _PIECES = TypeAdapter(list[Piece])
 _SERVICES = {"nginx-conf": "nginx", "spring-yaml": "spring-boot", "mysql-conf": "mysql"}
@@ -70,6 +70,9 @@ def import_files(
         Bundle(bundles[0].data)
         return bundles[0].data
     pieces = _pieces(found, read_as or {})
+    for key in read_as or ():
+        if not any(is_named(key, p.name) or is_named(key, f"{p.name}:{p.line}") for p, _ in pieces):
+            raise InputError(f"No input is named {key[:200]!r}.")
     if not any(piece.formats for piece, _ in pieces):
         causes = " ".join(f"{p.name}: {' '.join(p.notes)}" for p, _ in pieces[:5] if p.notes)
         raise NothingRecognised(
@@ -78,12 +81,13 @@ def import_files(
     members = {_INDEX: _PIECES.dump_json([p for p, _ in pieces], indent=1, exclude_defaults=True)}
     members |= {f"inputs/{n}": data for n, (_, data) in enumerate(pieces) if data}
     digest = hashlib.sha256(repr((at.isoformat(), hostname, members)).encode())
+    names = [hostname, *(piece.host for piece, _ in pieces)]
     head = {
         "format": manifest.FORMAT,
         "version": manifest.VERSION,
         "id": digest.hexdigest()[:32],
         "agent": {"version": TRIGGER},
-        "host": {"hostname": (hostname or _observations(members).hostname or "unnamed")[:255]},
+        "host": {"hostname": next(filter(None, names), "unnamed")[:255]},
         "capture": {"started_at": at.isoformat(), "duration_ms": 0, "trigger": TRIGGER},
     }
     return _pack({"manifest.json": json.dumps(head, indent=1).encode(), **members})
@@ -109,8 +113,13 @@ def _pieces(files: Sequence[UserFile], read_as: Mapping[str, str]) -> list[tuple
 def _without_repeats(pieces: list[tuple[Piece, bytes]]) -> Iterator[tuple[Piece, bytes]]:
     first: dict[object, Piece] = {}
     for piece, data in pieces:
-        # Read twice, a counter would seem to stand still. A bare value means what its name says.
-        content = data, piece.line, piece.command, piece.name if len(data) < _A_LINE else ""
+        # Read twice, a counter would seem to stand still.
+        content = (
+            data,
+            piece.line,
+            piece.command,
+            bool(_MEANT_BY_NAME & set(piece.formats)) and piece.name,
+        )
         earlier = first.setdefault(piece.path or content, piece)
         if earlier is piece or not piece.formats:
             yield piece, data

@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d{1,20})?(?:[eE][-+]?\d{1,2})?", re.ASC
 _GROUPED = re.compile(r"-?\d{1,3}(?:,\d{3}){2,6}|-?\d{1,3}(?:,\d{3}){1,6}\.\d{1,20}", re.ASCII)
 _SIZE = re.compile(r"([\d.,]{1,30})([BKMGTP])(?:i?B?)", re.ASCII | re.IGNORECASE)
 _REMARK = re.compile(r"\s(?:(?:#|//)(?: |[^\0-\x7f])|<-|<<<|[←⬅])")
+_CONTROLS = re.compile(rb"\0++|[\x01-\x06\x10-\x19]")
 _SNIFFED = 4096
 
 
@@ -38,7 +39,9 @@ def decode(data: bytes) -> str | None:
     """Plain text with LF line ends, or None for a binary file."""
     if encoding := wide_encoding(data):
         return plain(data.decode(encoding, "replace"))
-    if b"\0" in data.strip(b"\0")[:_SNIFFED]:
+    # A log that was truncated in place has runs of NUL, and is still text.
+    head = data.lstrip(b"\0")[:_SNIFFED]
+    if len(_CONTROLS.findall(head)) > 1 + len(head) / 50:
         return None
     try:
         # Not final, because a file can be cut off inside a character.

@@ -29,7 +29,7 @@ _SHAPES = {
 _HINTS = re.compile("|".join(f"({hint})" for hint in _SHAPES))
 _PATTERNS = [re.compile(pattern, re.ASCII) for pattern in _SHAPES.values()]
 _REACH = 8192
-_MOST_HINTS = 1000
+_MOST_HINTS = 300
 _KEY_EDGE = re.compile(r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,40}-----|(-----END )")
 _KEY_LINE = re.compile(r"""[\w+/=<][^\r\n"']*+""")
 _NAME = re.compile(r"""(?<![\w.-])([\w.-]++)([ \t"'\\\]]*+)([=:])[ \t]*+""", re.ASCII)

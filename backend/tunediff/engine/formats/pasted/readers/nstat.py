@@ -18,7 +18,8 @@ _MORE_THAN_AN_INTERVAL = 1e9
 
 
 def read(block: Block, seen: Seen) -> Iterator[Line]:
-    rows, heading = [], None
+    rows: list[tuple[str, int, Line]] = []
+    heading = None
     for line in block.lines:
         if line.text == "#kernel":
             heading = line

@@ -24,6 +24,8 @@ def read(block: Block, seen: Seen) -> Iterator[Line]:
             state, count = asked[0], line.text
         else:
             continue
+        as_ss = state.replace("_", "-").replace("WAIT2", "WAIT-2").replace("WAIT1", "WAIT-1")
+        seen.network.level(f"states.{as_ss}", natural(count), line)
         # Counted for one port or peer, they are not all that the host has.
         narrowed = re.search(r":\d|\bgrep\b.*\bgrep\b", block.command)
         if not narrowed and (name := _METRICS.get(state[:4])):

@@ -27,7 +27,7 @@ def read(block: Block, seen: Seen) -> Iterator[Line]:
         cells = _STAMP.sub("", line.text).split()
         if cells[:2] == ["r", "b"] and {"si", "so", "cs"} <= set(cells):
             # With -t, the last heading is the time zone.
-            header = [cell for cell in cells if cell.isalpha() and not cell.isupper()]
+            header = [cell for cell in cells if cell in f"{_USUAL} inact active".split()]
         elif len(cells) >= 16 and all(cell.isdecimal() for cell in cells):
             names = header or (_USUAL.split()[: len(cells)] if "vmstat" in block.hint else [])
             if len(names) != len(cells):
