@@ -171,10 +171,10 @@ def _result(result: LoadTestComparison | None) -> Iterator[Block]:
     if result is None:
         return
     yield Table(
-        header=("Figure", "Before", "After", "Difference"),
-        rows=tuple((row.label, row.before, row.after, row.difference) for row in result.rows),
+        header=("Figure", "Before", "After", "Difference", "Interval", "Effect"),
+        rows=tuple(tuple(row.model_dump().values()) for row in result.rows),
     )
-    yield _bullets([result.summary, *result.mismatches, *result.caveats])
+    yield _bullets([result.summary, *(each.text for each in result.mismatches), *result.caveats])
 
 
 def _steps(steps: list[Step]) -> Iterator[Block]:
