@@ -173,14 +173,14 @@ def _ignored_keys(observed: Observations, service: Service) -> Iterator[Outcome]
     except ConfigError as error:
         yield Missing(f"The configuration of {service.name} could not be read: {error}.")
         return
-    for key, new, found in doubtful:
+    for old, new, found in doubtful:
         yield Finding(
             priority=Priority.P2,
             confirmed=False,
-            title=f"Spring Boot 2.5 and later ignore {key}",
-            subject=f"{service.name} {key}",
+            title=f"Spring Boot 2.5 and later ignore {old}",
+            subject=f"{service.name} {old}",
             priority_reason="On such a version the service runs with the default instead.",
-            evidence=(written(key, printable(found.value), found.source),),
+            evidence=(written(old, printable(found.value), found.source),),
             fix=Fix(summary=f"Check the version. From 2.3, rename it to {new}."),
             check_command="unzip -p APP.jar META-INF/MANIFEST.MF | grep Spring-Boot-Version",
         )
