@@ -56,8 +56,9 @@ def test_the_new_quota_stays_within_the_parents_and_the_hosts():
     assert finding_of(throttled(quota=200_000)).fix.intents == ()
 
 
-def test_a_full_host_gets_no_larger_quota():
-    assert finding_of(throttled().cpu(0.97)).fix.intents == ()
+def test_on_a_full_host_a_larger_quota_is_only_an_option():
+    assert finding_of(throttled().cpu(0.97)).fix.opt_in
+    assert not finding_of(throttled()).fix.opt_in
 
 
 def test_a_batch_job_may_be_capped_on_purpose():

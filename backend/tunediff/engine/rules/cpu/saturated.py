@@ -30,7 +30,7 @@ class Limits(Thresholds):
     runnable: float = Field(1.25, description="Runnable threads for each core that make a queue.")
 
 
-@rule("cpu-saturated", reference="Linux: accounting/psi")
+@rule("cpu-saturated", reference="Linux: accounting/psi", seen_live=True)
 def check(host: Host, cpu: Cpu, limits: Limits) -> Iterator[Outcome]:
     if cpu.busy.mean < max(limits.busy * (1 - cpu.share("steal").mean), 0.5):
         return

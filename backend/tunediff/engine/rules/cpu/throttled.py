@@ -5,7 +5,8 @@ however idle the host is. CPU graphs hide this, because the host looks quiet.
 
 The fix raises the quota to what the service tried to use, with headroom, in the unit or container
 that sets it. It stays within the host's cores and any quota above. A batch job is often capped on
-purpose, so one that serves no clients is P2 and its change is only an option.
+purpose, so one that serves no clients is P2 and its change is only an option. So is the change on a
+host with no CPU to spare.
 """
 
 import math
@@ -32,10 +33,10 @@ class Limits(Thresholds):
     heavy: float = Field(0.25, description="Share of periods throttled that slows a service.")
     periods: float = Field(10, description="Throttled periods needed in a capture.")
     since_start: float = Field(100, description="Throttled periods needed when no rate is known.")
-    host_busy: float = Field(0.9, description="Host CPU use at which more quota would not help.")
+    host_busy: float = Field(0.9, description="Host CPU use at which more quota is a trade-off.")
 
 
-@rule("cpu-throttled", reference="Linux: scheduler/sched-bwc")
+@rule("cpu-throttled", reference="Linux: scheduler/sched-bwc", seen_live=True)
 def check(host: Host, cgroups: Cgroups, limits: Limits) -> Iterator[Outcome]:
     for group in cgroups.groups:
         periods = activity(group.cgroup.metrics, "cpu.nr_periods")
@@ -106,10 +107,6 @@ def _fix(host: Host, group: Group, limits: Limits) -> Fix:
     quota, cpu = group.limit("cpu.quota"), host.find(Cpu)
     if quota is None:
         return Fix(summary=f"Raise the quota, which `cat cpu.max` shows, or {fewer}.")
-    if cpu and cpu.busy.mean >= limits.host_busy:
-        return Fix(
-            summary=f"The host has no CPU to spare for a larger quota. Add cores, or {fewer}."
-        )
 
     paused = activity(group.cgroup.metrics, "cpu.throttled")
     if paused and paused.per_second:
@@ -131,10 +128,14 @@ def _fix(host: Host, group: Group, limits: Limits) -> Fix:
         return Fix(summary=f"The quota already equals {what}. Raise that first, or {fewer}.")
     if cap < new:
         new, reason = cap, f"{reason}, capped at {cap:g} ({what})"
+    full = cpu is not None and cpu.busy.mean >= limits.host_busy
     return Fix(
         summary=f"Raise the quota to {measured.cores(new)}, or {fewer}.",
         intents=(cgroup_limits.set_quota(group, quota, new, f"{reason}."),),
         activation=cgroup_limits.activation(group),
         risk=Risk.MEDIUM,
-        risk_note="The service can then take CPU time from its neighbours on this host.",
+        risk_note="The host has no CPU to spare, so all that it gains is taken from its neighbours."
+        if full
+        else "The service can then take CPU time from its neighbours on this host.",
+        opt_in=full,
     )

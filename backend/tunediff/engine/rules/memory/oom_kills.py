@@ -30,7 +30,7 @@ _LOG_COMMAND = "journalctl -k --since -1h | grep -iE 'oom-kill|killed process'"
 _FAILING = "Work is failing: whatever the process was doing was lost."
 
 
-@rule("oom-kills", reference="Linux: admin-guide/cgroup-v2, memory.events")
+@rule("oom-kills", reference="Linux: admin-guide/cgroup-v2, memory.events", seen_live=True)
 def check(host: Host, cgroups: Cgroups | None, memory: Memory | None) -> Iterator[Outcome]:
     observed = host.observed
     total = _recent(observed, activity(observed.metrics, "vmstat.oom_kill"))

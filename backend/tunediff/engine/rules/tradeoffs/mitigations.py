@@ -35,7 +35,7 @@ _COSTLY = {
 _SYMBOLS = "indirect_thunk|return_thunk|srso_|retbleed_|return_via_sysret|entry_trampoline"
 
 
-@rule("tradeoff-mitigations", reference="Linux: admin-guide/kernel-parameters")
+@rule("tradeoff-mitigations", reference="Linux: admin-guide/kernel-parameters", seen_live=True)
 def check(host: Host, profile: Profile | None, limits: KernelLimits) -> Iterator[Finding]:
     if not (bound := kernel_bound(host, limits)):
         return
