@@ -44,8 +44,11 @@ func listeners(host survey) collector {
 				source = conn
 			}
 			r.failed(n.explain(record(r, n, "listeners", source, sockdiag.Listeners)))
+			if !now.isEdge() || (!n.vital && n.socketCount("UDP") == 0) {
+				continue
+			}
 			// A kernel can have diagnostics for TCP and not for UDP.
-			if now.isEdge() && record(r, n, "udp", n.sockets, sockdiag.UDPServers) != nil {
+			if record(r, n, "udp", n.sockets, sockdiag.UDPServers) != nil {
 				_ = record(r, n, "udp", n.table, sockdiag.UDPServers)
 			}
 		}

@@ -20,6 +20,7 @@ type namespace struct {
 	host    bool
 	folder  string                   // /proc/PID/net of its oldest process
 	enter   func(func() error) error // runs a function inside it
+	vital   bool                     // the host's, or that of an nginx or a JVM
 	sampled bool                     // each second, and not only at the edges
 	fs      hostfs.FS
 	table   sockdiag.ProcTable
@@ -67,11 +68,11 @@ func findNamespaces(r *recorder, host *survey, noSocketDiag bool) {
 	}
 }
 
-// socketCount is the TCP sockets in use or in TIME-WAIT.
-func (n *namespace) socketCount() (count int) {
+// socketCount is the sockets of "TCP" or "UDP" that are in use or in TIME-WAIT. It is far cheaper than listing them.
+func (n *namespace) socketCount(protocol string) (count int) {
 	for line := range strings.Lines(n.fs.Line(n.folder+"/sockstat") + "\n" + n.fs.Line(n.folder+"/sockstat6")) {
 		words := strings.Fields(line)
-		for i := 2; i < len(words) && strings.HasPrefix(line, "TCP"); i += 2 {
+		for i := 2; i < len(words) && strings.HasPrefix(line, protocol); i += 2 {
 			if number, _ := strconv.Atoi(words[i]); words[i-1] == "inuse" || words[i-1] == "tw" {
 				count += number
 			}
@@ -97,7 +98,7 @@ func (host survey) chooseSampled() []*namespace {
 	ordered := slices.Clone(host.namespaces)
 	slices.SortStableFunc(ordered, func(a, b *namespace) int { return rank[b] - rank[a] })
 	for _, n := range ordered[:min(len(ordered), maxSampledNamespaces)] {
-		n.sampled = true
+		n.sampled, n.vital = true, rank[n] >= 2
 	}
 	return ordered
 }

@@ -84,7 +84,9 @@ func findOwners(r *recorder, host *survey) {
 
 // otherSockets returns the inodes of UDP servers and packet sockets.
 func (n *namespace) otherSockets() (inodes []uint64) {
-	_ = n.table.Each(sockdiag.UDPServers, func(s sockdiag.Socket) { inodes = append(inodes, s.Inode) })
+	if n.socketCount("UDP") > 0 {
+		_ = n.table.Each(sockdiag.UDPServers, func(s sockdiag.Socket) { inodes = append(inodes, s.Inode) })
+	}
 	for line := range strings.Lines(n.fs.Line(n.folder + "/packet")) {
 		if inode, err := strconv.ParseUint(strings.TrimSpace(line[strings.LastIndexByte(strings.TrimSpace(line), ' ')+1:]), 10, 64); err == nil {
 			inodes = append(inodes, inode)

@@ -71,7 +71,7 @@ func socketSummary(host survey, descriptors *descriptorTable) collector {
 			if !now.isEdge() && (n.limited != nil || !n.sampled) {
 				continue
 			}
-			if !n.sampled && n.socketCount() < leastForCensus {
+			if !n.vital && (!n.sampled || total > maxRoutineCensus) && n.socketCount("TCP") < leastForCensus {
 				continue
 			}
 			c, err := takeCensus(n, holders)

@@ -32,7 +32,13 @@ func hostSysctls(fs hostfs.FS, configured *configuredSysctls) collector {
 			r.failed(found.addGroup(fs, group))
 		}
 		if len(found.text) > 0 {
-			r.redactedFrame("host/sysctl", redact.Status, string(found.text))
+			text := string(found.text)
+			for line := range strings.Lines(text) {
+				if strings.Contains(line, "|") { // core_pattern can be a command line.
+					text = strings.Replace(text, line, r.redacted(redact.Plain, line), 1)
+				}
+			}
+			r.redactedFrame("host/sysctl", redact.Status, text)
 		}
 	}}
 }

@@ -49,6 +49,10 @@ func inYAML(text string) (spans []span) {
 			}
 			continue
 		}
+		// In a list of variables, as in Compose, a value runs to the end of the line.
+		if name := argument.FindString(value); key == "" && isSecretName(name) && !isHarmlessValue(value[len(name):]) {
+			spans = append(spans, span{line.end() - len(value) + len(name), line.end()})
+		}
 		isSecret := isSecretName(path) || (key == "value" && afterSecretName)
 		afterSecretName = key == "name" && isSecretName(value)
 		if !isSecret || isHarmlessValue(value) || yamlAlias.MatchString(value) {
