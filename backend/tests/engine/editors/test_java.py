@@ -19,7 +19,7 @@ ASYNC, CAP = fixes.LogAsynchronously(**COMMON), fixes.CapLogSize(total_size="5GB
 XML = """\
 \ufeff<?xml version="1.0" encoding="UTF-8"?>
 <!-- 日志 -->
-<configuration>
+<configuration><property name="key" value="<redacted>"/><password><redacted></password>
 \t<appender name="FILE" class="ch.qos.logback.core.rolling.RollingFileAppender">
 \t\t<rollingPolicy class="ch.qos.logback.core.rolling.TimeBasedRollingPolicy">
 \t\t\t<maxHistory>30</maxHistory>
@@ -124,7 +124,7 @@ def test_exposed_endpoints_are_added_to():
 def test_logback_gets_a_queue_that_loses_nothing_and_a_cap(newline):
     done = apply(spring_host({LOGBACK: XML.replace("\n", newline)}), ASYNC, CAP)
     text = done.text(LOGBACK)
-    root = ElementTree.fromstring(text.encode())
+    root = ElementTree.fromstring(text.replace("<redacted>", "").encode())
     queue = root.find("appender[@name='ASYNC_FILE']")
     assert [child.text for child in queue] == ["8192", "0", "true", None]
     references = [reference.get("ref") for reference in root.iter("appender-ref")]

@@ -102,3 +102,11 @@ def test_a_bare_https_address_keeps_the_name_it_verifies():
 )
 def test_an_edit_that_could_change_a_request_is_refused(host, intent, message):
     assert message in refusal(host, intent).message
+
+
+def test_hundreds_of_servers_get_only_the_lines_that_they_need():
+    server = "server {\n  server_name s%d;\n  location / {\n    proxy_pass http://app;\n  }\n}\n"
+    sites = "".join(server % number for number in range(200))
+    host = nginx_host(f"http {{\nupstream app {{\n  server 10.0.0.1;\n}}\n{sites}}}\n")
+    done = apply(host, PoolNginxUpstream(service="nginx", upstream="app", connections=8, reason=""))
+    assert (len(done.lines("+")), done.lines("-")) == (401, [])

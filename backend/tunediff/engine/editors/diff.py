@@ -1,5 +1,6 @@
 """Unified diffs that `git apply` and `patch -p1` both take, and that hold no hidden line."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -8,6 +9,7 @@ from tunediff.engine.editors.draft import Draft
 from tunediff.engine.formats.config.file import ConfigFile
 
 CONTEXT = 3
+_LONG_RUN = 300
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ def unified_diff(old: ConfigFile | None, new: ConfigFile) -> Diff:
     old = old or ConfigFile(new.path, b"")
     without_context = False
     for old_run, new_run in zip(_visible_runs(old), _visible_runs(new), strict=True):
-        for blocks in _groups(_changes(old.lines, new.lines, _Block(old_run, new_run))):
+        pieces = _pieces(old.lines, new.lines, _Block(old_run, new_run))
+        changes = (block for piece in pieces for block in _changes(old.lines, new.lines, piece))
+        for blocks in _groups(changes):
             # Both tools read uneven context as the start or end of the file, so it is cut evenly.
             context = CONTEXT
             if old_run.start > 0:
@@ -56,6 +60,19 @@ def _visible_runs(file: ConfigFile) -> Iterator[range]:
         start = line
 
 
+def _pieces(old: list[str], new: list[str], run: _Block) -> Iterator[_Block]:
+    """A long run, cut at the lines that occur once on each side and in the same order."""
+    i, j = run.old.start, run.new.start
+    if len(run.old) > _LONG_RUN:
+        counts = Counter(old[n] for n in run.old), Counter(new[n] for n in run.new)
+        places = {new[n]: n for n in run.new if counts[0][new[n]] == counts[1][new[n]] == 1}
+        for at in run.old:
+            if places.get(old[at], -1) >= j:
+                yield _Block(range(i, at), range(j, places[old[at]]))
+                i, j = at + 1, places[old[at]] + 1
+    yield _Block(range(i, run.old.stop), range(j, run.new.stop))
+
+
 def _changes(old: list[str], new: list[str], run: _Block) -> Iterator[_Block]:
     (i, old_end), (j, new_end) = (run.old.start, run.old.stop), (run.new.start, run.new.stop)
     # Matching is quadratic on repetitive text, so it gets only what lies between the edits.
@@ -63,6 +80,8 @@ def _changes(old: list[str], new: list[str], run: _Block) -> Iterator[_Block]:
         i, j = i + 1, j + 1
     while i < old_end and j < new_end and old[old_end - 1] == new[new_end - 1]:
         old_end, new_end = old_end - 1, new_end - 1
+    if i == old_end and j == new_end:
+        return
     matcher = SequenceMatcher(None, old[i:old_end], new[j:new_end], autojunk=old_end - i > 2000)
     for tag, i1, i2, j1, j2 in matcher.get_opcodes():
         if tag != "equal":

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
@@ -68,10 +69,11 @@ class Draft:
             name: replace(new, path=name) if file.real_path == path else file
             for name, file in {old.path: old, **self.files}.items()
         }
-        marks = [(p, _moved(at, splices) if p == path else at) for p, at in self.marks]
-        for index, splice in enumerate(splices):
+        moved = _mover(splices)
+        marks = [(p, moved(at) if p == path else at) for p, at in self.marks]
+        for splice, shift in zip(splices, _shifts(splices), strict=False):
             blank = len(splice.text) - len(splice.text.lstrip())
-            marks.append((path, _moved(splice.start, splices[:index]) + blank))
+            marks.append((path, splice.start + shift + blank))
         return Draft(files, tuple(marks), {**self.edited, path: new})
 
 
@@ -102,10 +104,10 @@ def _spliced(old: ConfigFile, splices: Sequence[Splice]) -> ConfigFile:
     new = ConfigFile(old.path, data, old.real_path, old.root, path_is_guess=old.path_is_guess)
 
     starts = [0, *accumulate(map(len, old.lines))]
-    redacted = set()
+    redacted, mover = set(), _mover(splices)
     for line in old.hidden_lines:
         start, text = starts[line - 1], old.lines[line - 1]
-        moved = new.line_at(_moved(start, splices))
+        moved = new.line_at(mover(start))
         touched = any(s.start < start + len(text) and s.end > start for s in splices)
         if touched or new.lines[moved - 1 : moved] != [text]:
             cause = "a redacted secret" if line in old.redacted_lines else "bytes that are not text"
@@ -115,5 +117,12 @@ def _spliced(old: ConfigFile, splices: Sequence[Splice]) -> ConfigFile:
     return replace(new, redacted_lines=frozenset(redacted))
 
 
-def _moved(offset: int, splices: Sequence[Splice]) -> int:
-    return offset + sum(len(s.text) - (s.end - s.start) for s in splices if s.end <= offset)
+def _shifts(splices: Sequence[Splice]) -> list[int]:
+    """How far text has moved before each splice, and after the last."""
+    return [0, *accumulate(len(splice.text) - (splice.end - splice.start) for splice in splices)]
+
+
+def _mover(splices: Sequence[Splice]) -> Callable[[int], int]:
+    """From an offset in the old text to the same place in the new."""
+    shifts, ends = _shifts(splices), [splice.end for splice in splices]
+    return lambda offset: offset + shifts[bisect_right(ends, offset)]

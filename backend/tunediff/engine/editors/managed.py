@@ -1,6 +1,8 @@
 """Files that another tool writes, and would write again over an edit."""
 
 import re
+from bisect import bisect_left
+from itertools import accumulate
 
 from tunediff.engine.formats.config.file import BOM, ConfigFile
 from tunediff.engine.model.base import Source
@@ -21,16 +23,21 @@ _BLOCK = re.compile(r"\s*(?:#|<!--)\s*(BEGIN|END|START)\b.*\bmanaged (?:block|zo
 
 def managed_mark(file: ConfigFile, line: int) -> Source | None:
     """The comment that gives this line to a tool: the file's header, or a block's first line."""
-    for number, text in enumerate(file.lines[:_HEADER_LINES], 1):
+    edges = file.parsed(_edges)
+    passed = bisect_left(edges, line, key=lambda edge: edge[0])
+    return edges[passed - 1][1] if passed else None
+
+
+def _edges(file: ConfigFile) -> list[tuple[int, Source | None]]:
+    """Each line after which a mark starts or stops to hold."""
+    starts = [0, *accumulate(map(len, file.lines))]
+    for index, text in enumerate(file.lines[:_HEADER_LINES]):
         if not _COMMENT.match(text):
             break
         if _MARK.search(text[:500].rstrip()):
-            return _source(file, number)
-    for number in range(min(line - 1, len(file.lines)), 0, -1):
-        if edge := _BLOCK.match(file.lines[number - 1][:500]):
-            return None if edge[1].upper() == "END" else _source(file, number)
-    return None
-
-
-def _source(file: ConfigFile, line: int) -> Source:
-    return file.source_at(sum(map(len, file.lines[: line - 1])))
+            return [(0, file.source_at(starts[index]))]
+    return [
+        (index + 1, None if edge[1].upper() == "END" else file.source_at(starts[index]))
+        for index, text in enumerate(file.lines)
+        if (edge := _BLOCK.match(text[:500]))
+    ]

@@ -17,6 +17,10 @@ class Splice:
 
 
 def newline_of(file: ConfigFile) -> str:
+    return file.parsed(_usual_newline)
+
+
+def _usual_newline(file: ConfigFile) -> str:
     return "\r\n" if file.text.count("\r\n") * 2 > file.text.count("\n") else "\n"
 
 

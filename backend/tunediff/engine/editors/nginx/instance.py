@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Collection
+from weakref import WeakKeyDictionary
 
 from tunediff.engine.editors.draft import Draft, UnsafeEditError
 from tunediff.engine.editors.outcome import Outcome, place
@@ -12,12 +13,18 @@ from tunediff.engine.model.base import Activation
 from tunediff.engine.model.plan import Step
 
 _USUAL_CONFIG = "/etc/nginx/nginx.conf"
+# Each edit reads the draft that the one before it has just checked.
+_LOADED: WeakKeyDictionary[Draft, dict[Service, NginxConfig]] = WeakKeyDictionary()
 
 
 def load_config(draft: Draft, service: Service) -> NginxConfig:
     if not service.config:
         raise UnsafeEditError(f"The configuration of {service.name} was not captured or supplied.")
-    return NginxConfig.load(draft.files, service.config[0], service.versions.get("nginx"))
+    loaded = _LOADED.setdefault(draft, {})
+    if service not in loaded:
+        version = service.versions.get("nginx")
+        loaded[service] = NginxConfig.load(draft.files, service.config[0], version)
+    return loaded[service]
 
 
 def require_includes(config: NginxConfig, blocks: Collection[Node | None]) -> None:

@@ -30,7 +30,7 @@ class Node:
     included_by: "Node | None" = None
     """The `include` in the parent's own text that brought it in."""
 
-    @cached_property
+    @property
     def name(self) -> str:
         return self.directive.words[0].value if self.directive.words else "main"
 
@@ -66,7 +66,10 @@ class Node:
 
     def inherited(self, name: str) -> list["Node"]:
         """The directives that apply here: all those of the nearest level that has any."""
-        return next((found for level in self.lineage() if (found := level.all(name))), [])
+        level: Node | None = self
+        while level and not (level.children and name in level._by_name):
+            level = level.parent
+        return level._by_name[name] if level else []
 
     def walk(self) -> Iterator["Node"]:
         for child in self.children:
@@ -158,7 +161,8 @@ class _Loader:
                 raise file.error_at(directive.start, "includes loop or expand too far")
             node = Node(file, directive, parent, included_by=via)
             parent.children.append(node)
-            self.expand(node, file, directive.children, None, depth + 1)
+            if directive.children:
+                self.expand(node, file, directive.children, None, depth + 1)
             if node.name == "include" and len(node.args) == 1:
                 for path in self._included(node):
                     included = self._files[path]

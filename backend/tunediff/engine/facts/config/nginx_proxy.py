@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from tunediff.engine.facts.config.nginx import NginxConfig, Node
 from tunediff.engine.facts.config.nginx_listen import split_address
@@ -36,7 +37,7 @@ class ProxyPass:
         around = list(self.node.lineage())[1:]
         return next(node for node in around if node.name not in ("if", "limit_except"))
 
-    @property
+    @cached_property
     def headers(self) -> list[Node]:
         return [node for node in self.node.inherited("proxy_set_header") if len(node.args) == 2]
 
@@ -99,7 +100,7 @@ def proxy_passes(config: NginxConfig) -> tuple[ProxyPass, ...]:
     if http is None:
         return ()
     blocks = {block.value.lower(): block for block in http.all("upstream")}
-    found = (_read(config, node, blocks) for node in http.walk() if node.name == "proxy_pass")
+    found = (_read(config, node, blocks) for node in config.named("proxy_pass"))
     return tuple(proxy for proxy in found if proxy)
 
 

@@ -2,12 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tunediff.engine.formats.config.file import BOM, ConfigFile
 
 MAX_DEPTH = 100
 
-_GAP = re.compile(r"(?:[ \t\r\n]+|#[^\n]*)*+")
+# The gap before a token, and then a word that needs no unquoting, or any other character.
+_TOKEN = re.compile(
+    r"(?:[ \t\r\n]+|#[^\n]*)*+(?:(?P<plain>[\w$/.:=*-]++(?=[ \t\r\n;]))|(?P<other>.))?", re.DOTALL
+)
 _QUOTED = re.compile(r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'""", re.DOTALL)
 # A closing brace does not end a word, and an opening one after "$" does not either.
 _BARE = re.compile(r"(?:\\.|\$\{*|[^ \t\r\n;{\\])++", re.DOTALL)
@@ -18,8 +22,7 @@ _LUA_TOKEN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     value: str
     """Without its quotes and escapes."""
     start: int
@@ -47,9 +50,12 @@ def parse_nginx(file: ConfigFile) -> list[Directive]:
     open_blocks: list[Directive] = []
     words: list[Word] = []
     at = int(text.startswith(BOM))
-    while (at := _skip_gap(text, at)) < len(text):
+    while (token := _TOKEN.match(text, at)) and token.lastgroup:
+        at = token.start(token.lastgroup)
         char = text[at]
-        if char not in ";{}":
+        if plain := token["plain"]:
+            words.append(Word(plain, at, at := token.end()))
+        elif char not in ";{}":
             words.append(_word(file, at))
             at = words[-1].end
         elif char == "}" and open_blocks and not words:
@@ -73,11 +79,6 @@ def parse_nginx(file: ConfigFile) -> list[Directive]:
     return top
 
 
-def _skip_gap(text: str, at: int) -> int:
-    gap = _GAP.match(text, at)
-    return gap.end() if gap else at
-
-
 def _word(file: ConfigFile, at: int) -> Word:
     quoted = file.text[at] in "\"'"
     match = (_QUOTED if quoted else _BARE).match(file.text, at)
@@ -86,8 +87,9 @@ def _word(file: ConfigFile, at: int) -> Word:
     if quoted and file.text[match.end() : match.end() + 1] not in " \t\r\n;{)":
         raise file.error_at(match.end(), "a space must follow a closing quote")
     raw = match[0][1:-1] if quoted else match[0]
-    value = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), raw)
-    return Word(value, at, match.end())
+    if "\\" in raw:
+        raw = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), raw)
+    return Word(raw, at, match.end())
 
 
 def _end_of_lua(file: ConfigFile, opener: int) -> int:

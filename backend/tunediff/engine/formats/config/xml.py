@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from tunediff.engine.formats.config.file import BOM, ConfigFile
+from tunediff.engine.formats.config.file import BOM, REDACTED, ConfigFile
 from tunediff.engine.model.base import Source
 
 MAX_DEPTH = 100
@@ -44,7 +44,9 @@ class Element:
 
 def parse_xml(file: ConfigFile) -> Element:
     """The root element. Attributes have "_" for each character outside ASCII."""
-    text, shift = file.text, int(file.text.startswith(BOM))
+    # The mark of a redacted secret would read as a tag.
+    text = file.text.replace(REDACTED, "_" * len(REDACTED))
+    shift = int(file.text.startswith(BOM))
     parser = expat.ParserCreate("utf-8")
     document = Element(file, "", {}, None, 0, 0)
     stack = [document]
