@@ -105,6 +105,12 @@ def test_what_is_not_understood_is_named_and_fails_nothing():
     ]
 
 
+def test_an_lsof_count_asks_for_the_real_one():
+    report = analyze_bundle(stored(captured("lsof")))
+    assert "overcounts" in report.inputs[0].notes[0]
+    assert "ls /proc/6/fd | wc -l" in report.next_commands[0].command
+
+
 def test_nothing_recognised_lists_the_formats():
     with pytest.raises(NothingRecognised, match=r"pasted: Not recognised\..* sar, .*vmstat"):
         stored("hello\n")

@@ -23,6 +23,11 @@ def _gaps(observed: Observations) -> Iterator[tuple[str, str]]:
     network = observed.namespace(None)
     if network is None:
         return
+    for pid, process in observed.processes.items():
+        if process.metrics.get("fds.lsof") and not process.metrics.get("fds.open"):
+            folder = f"/proc/{pid if pid > 0 else 'PID'}"
+            command = f"sudo ls {folder}/fd | wc -l; grep 'open files' {folder}/limits"
+            yield command, "Counts its descriptors, which lsof overcounts."
     if not _is_recent(observed.metrics, "stat.ctxt"):
         yield "nproc; free -m; vmstat 1 10", "Shows whether CPU or memory is short now."
     if not _is_recent(network.metrics, "TcpExt.ListenOverflows"):
