@@ -11,11 +11,10 @@ import typer
 
 from tunediff.cli._inputs import Paths, ReadAs, load_bundle
 from tunediff.cli.report_view import inert
-from tunediff.engine.analysis import analyze, observations_of, rule_catalogue
+from tunediff.engine.analysis import analyze_bundle, plan_bundle, rule_catalogue
 from tunediff.engine.editors.export.ansible import export_ansible
 from tunediff.engine.editors.export.patch import export_patch, group_diffs
 from tunediff.engine.editors.export.script import export_script
-from tunediff.engine.editors.planner import make_plan
 from tunediff.engine.model.base import InputError
 from tunediff.engine.model.plan import Edit, Plan, PlanOptions
 
@@ -81,12 +80,13 @@ def _plans(
 ) -> dict[str, Plan]:
     plans: dict[str, Plan] = {}
     for paths in hosts:
-        observed = observations_of(load_bundle(paths, read_as))
-        name = observed.hostname or (f"({paths[0]})" if len(hosts) > 1 else _UNNAMED)
+        data = load_bundle(paths, read_as)
+        report = analyze_bundle(data)
+        name = report.capture.hostname or (f"({paths[0]})" if len(hosts) > 1 else _UNNAMED)
         if name in plans:
             raise InputError(f"{paths[0]} is a second capture of {name}. Give one for each host.")
-        findings = [one for one in analyze(observed).findings if not rules or one.rule in rules]
-        plans[name] = make_plan(observed, findings, options)
+        findings = [one for one in report.findings if not rules or one.rule in rules]
+        plans[name] = plan_bundle(data, findings, options)
     return plans
 
 
