@@ -25,6 +25,7 @@ if [ "$1" = test ]; then
   need procps sysctl
   need patch patch
   need git git
+  need systemd systemd-analyze
   need mariadb-server mariadbd
   need default-jdk-headless javac
   need maven mvn

@@ -52,14 +52,14 @@ test("an overloaded nginx is diagnosed, fixed through review, and measured", asy
     await reviewer.goto(admin.url());
     await reviewer.getByRole("button", { name: "Approve" }).click();
     await expect(reviewer.getByText("Approved", { exact: true }).first()).toBeVisible();
-    const ticket = await readFile(await download(reviewer, "Download ticket"), "utf8");
+    const ticket = await readFile(await download(reviewer, "Ticket as Markdown"), "utf8");
     expect(ticket).toMatch(/^\+net\.core\.somaxconn = \d+$/m);
     expect(ticket).toContain("Reviewer");
     expect(ticket).not.toContain("lab-planted-secret");
   });
 
   const after = await test.step("the applied diff resolves the finding", async () => {
-    await labHost.apply(await download(admin, "Download patch"));
+    await labHost.apply(await download(admin, "Patch"));
     const output = await labHost.measure(6);
     await admin.goto(hostUrl);
     const resolved = admin.getByRole("region", { name: "Resolved findings" });
@@ -72,7 +72,7 @@ test("an overloaded nginx is diagnosed, fixed through review, and measured", asy
     await addLoadTest(admin, "Before", before);
     await addLoadTest(admin, "After", after);
     const comparison = admin.getByRole("table", { name: "Before and after" });
-    const row = comparison.getByRole("row", { name: /^All requests/ });
+    const row = comparison.getByRole("row", { name: /^Successful requests/ });
     const rates = [...(await row.innerText()).matchAll(/([\d,]+)\/s/g)];
     const shown = rates.map((rate) => Number(rate[1]?.replaceAll(",", "")));
     const measured = [before, after].map(requestsPerSecond);

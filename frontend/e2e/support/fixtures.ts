@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test as base, type BrowserContext, expect, type Page } from "@playwright/test";
 
 import { type LabHost, requireRoot, startLabHost } from "./lab";
+import { replay } from "./recordings";
 import { run, start, TUNEDIFF } from "./processes";
 
 const PASSWORD = "a long enough passphrase";
@@ -13,6 +14,8 @@ interface Server {
   url: string;
   setupLink: string;
   token: (kind: "enroll" | "api") => Promise<string>;
+  /** Enrols a host and uploads a bundle of lab/recorded as its capture of just now. Returns its id. */
+  addHost: (hostname: string, recording: string) => Promise<string>;
 }
 
 interface Fixtures {
@@ -40,11 +43,16 @@ export const test = base.extend<Fixtures>({
     const dataDir = `--data-dir=${join(scratch, "data")}`;
     const link = /(http:\S+)\/setup#\S+(?=\n)/;
     const { match, stop } = await start(TUNEDIFF, ["serve", dataDir, "--port=0"], link);
+    const url = String(match[1]);
+    const token: Server["token"] = async (kind) =>
+      (await run(TUNEDIFF, "token", "create", `--kind=${kind}`, dataDir)).trim();
+    let enrolment: Promise<string> | undefined;
     await provide({
-      url: String(match[1]),
+      url,
       setupLink: match[0],
-      token: async (kind) =>
-        (await run(TUNEDIFF, "token", "create", `--kind=${kind}`, dataDir)).trim(),
+      token,
+      addHost: async (hostname, recording) =>
+        replay(url, await (enrolment ??= token("enroll")), hostname, recording),
     });
     await stop();
   },
@@ -114,9 +122,10 @@ export const test = base.extend<Fixtures>({
   },
 });
 
-/** Clicks a download link, and returns where the file was saved. */
+/** Chooses from the Download menu, and returns where the file was saved. */
 export async function download(page: Page, name: string): Promise<string> {
   const started = page.waitForEvent("download");
-  await page.getByRole("link", { name }).click();
+  await page.getByRole("button", { name: "Download", exact: true }).click();
+  await page.getByRole("menuitem", { name }).click();
   return (await started).path();
 }

@@ -686,10 +686,51 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
+        /**
+         * Edit Change
+         * @description Edit its title, description or requested reviewers.
+         */
+        patch: operations["edit_change"];
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/possible-reviewers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Possible Reviewers */
+        get: operations["list_possible_reviewers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
         patch?: never;
         trace?: never;
     };
-    "/api/v1/changes/{change_id}/patch": {
+    "/api/v1/changes/{change_id}/revisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Revise Change
+         * @description Drop an edit, change a value or opt into a trade-off. New diffs need a new approval.
+         */
+        post: operations["revise_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/revisions/compare": {
         parameters: {
             query?: never;
             header?: never;
@@ -697,12 +738,32 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Download Patch
-         * @description One host's diffs, for `patch -p1` from `/`. A change of several hosts needs `host_id`.
+         * Compare Revisions
+         * @description By default, the current revision against the one before it.
          */
-        get: operations["download_patch"];
+        get: operations["compare_revisions"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/regenerate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Regenerate Change
+         * @description Write the same values into the files as they are now. Identical diffs stay approved.
+         */
+        post: operations["regenerate_change"];
         delete?: never;
         options?: never;
         head?: never;
@@ -777,9 +838,26 @@ export interface paths {
         put?: never;
         /**
          * Mark Applied
-         * @description Record that an approved change was applied to all of its hosts.
+         * @description Record that you applied an approved change. The next capture confirms it.
          */
         post: operations["mark_applied"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/mark-rolled-back": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mark Rolled Back */
+        post: operations["mark_rolled_back"];
         delete?: never;
         options?: never;
         head?: never;
@@ -798,6 +876,159 @@ export interface paths {
         /** Close Change */
         post: operations["close_change"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/patch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Patch
+         * @description One host's diffs, for `patch -p1` from `/`. A change of several hosts needs `host_id`.
+         */
+        get: operations["download_patch"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/script": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Script
+         * @description One host's change as a script with a check mode and a rollback.
+         */
+        get: operations["download_script"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/playbook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Playbook
+         * @description Every host's change, by host name.
+         */
+        get: operations["download_playbook"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/threads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Threads */
+        get: operations["list_threads"];
+        put?: never;
+        /** Start Thread */
+        post: operations["start_thread"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/threads/{thread_id}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reply To Thread */
+        post: operations["reply_to_thread"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/threads/{thread_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Resolve Thread
+         * @description Resolve a thread, or open it again.
+         */
+        patch: operations["resolve_thread"];
+        trace?: never;
+    };
+    "/api/v1/approval-rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Approval Rules */
+        get: operations["list_approval_rules"];
+        put?: never;
+        /**
+         * Create Approval Rule
+         * @description It also holds for changes that are approved and not yet applied.
+         */
+        post: operations["create_approval_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/approval-rules/{approval_rule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Approval Rule */
+        delete: operations["delete_approval_rule"];
         options?: never;
         head?: never;
         patch?: never;
@@ -974,6 +1205,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/load-tests/comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Compare Load Tests
+         * @description Repeat `before` and `after` for each run. `margin` is a fraction of the throughput.
+         */
+        get: operations["compare_load_tests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/verdict": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Change Verdict
+         * @description From all of the change's runs, on each of its hosts.
+         */
+        get: operations["get_change_verdict"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/applied-changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Applied Changes
+         * @description When each change reached the host, the oldest first, in one page.
+         */
+        get: operations["list_applied_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/hosts/{host_id}/load-tests": {
         parameters: {
             query?: never;
@@ -989,7 +1280,7 @@ export interface paths {
         put?: never;
         /**
          * Upload Load Test
-         * @description The body is what the tool printed. Its format is detected.
+         * @description The body is what the tool printed or saved, gzipped or not. Its format is detected.
          */
         post: operations["upload_load_test"];
         delete?: never;
@@ -998,20 +1289,17 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/load-tests/comparison": {
+    "/api/v1/hosts/{host_id}/load-tests/figures": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /**
-         * Compare Load Tests
-         * @description Two runs side by side, with what makes them unlike and what their tool hides.
-         */
-        get: operations["compare_load_tests"];
+        get?: never;
         put?: never;
-        post?: never;
+        /** Add Load Test Figures */
+        post: operations["add_load_test_figures"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1050,6 +1338,47 @@ export interface paths {
         post?: never;
         /** Delete Load Test */
         delete: operations["delete_load_test"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/targets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Host Targets */
+        get: operations["get_host_targets"];
+        /**
+         * Set Host Targets
+         * @description Replaces the host's own targets. Those of its tags still hold.
+         */
+        put: operations["set_host_targets"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tags/targets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Tag Targets
+         * @description Replaces the targets of every host that has this tag, now or later.
+         */
+        put: operations["set_tag_targets"];
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1120,6 +1449,57 @@ export interface components {
             checks: components["schemas"]["Check"][];
             /** Vitals */
             vitals: components["schemas"]["Series"][];
+        };
+        /** Anchor */
+        Anchor: {
+            /** Diff Key */
+            diff_key: string;
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "old" | "new";
+            /**
+             * Line
+             * @description In the file before or after the diff.
+             */
+            line: number;
+        };
+        /** AppliedChange */
+        AppliedChange: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Number */
+            number: number;
+            /** Title */
+            title: string;
+            /**
+             * Applied At
+             * Format: date-time
+             */
+            applied_at: string;
+            /** Rolled Back At */
+            rolled_back_at: string | null;
+        };
+        /** ApprovalRuleOut */
+        ApprovalRuleOut: {
+            /**
+             * Tag
+             * @description It covers changes to any host with this tag, or every change.
+             */
+            tag: string | null;
+            /** @default low */
+            min_risk: components["schemas"]["Risk"];
+            /** Approvals */
+            approvals: number;
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
         };
         /** AuditEntryOut */
         AuditEntryOut: {
@@ -1321,7 +1701,7 @@ export interface components {
          * ChangeAction
          * @enum {string}
          */
-        ChangeAction: "create" | "request-review" | "approve" | "request-changes" | "mark-applied" | "close";
+        ChangeAction: "create" | "revise" | "regenerate" | "request-review" | "approve" | "request-changes" | "mark-applied" | "mark-rolled-back" | "close" | "mark-stale" | "confirm" | "judge" | "verify";
         /**
          * ChangeByHand
          * @description An exact change that no editor makes, such as an audit rule. It is always a manual step.
@@ -1359,6 +1739,10 @@ export interface components {
             author: string;
             /** @description The highest of any edit. */
             risk: components["schemas"]["Risk"];
+            /** Stale */
+            stale: boolean;
+            /** @description Of its load tests. */
+            verdict: components["schemas"]["Verdict"] | null;
             /**
              * Created At
              * Format: date-time
@@ -1371,10 +1755,19 @@ export interface components {
             updated_at: string;
             /** Description */
             description: string;
+            /** Version */
+            version: number;
             /** Revision */
             revision: number;
             /** Content Hash */
             content_hash: string;
+            options: components["schemas"]["PlanOptions-Output"];
+            /** Diffs */
+            diffs: components["schemas"]["SharedDiff"][];
+            /** Reviewers */
+            reviewers: components["schemas"]["Reviewer"][];
+            /** Approvals Needed */
+            approvals_needed: number;
             /** @description The most disruptive of any edit. */
             activation: components["schemas"]["Activation"] | null;
             /** Hosts */
@@ -1391,6 +1784,23 @@ export interface components {
              * @description What can be done in this state.
              */
             actions: components["schemas"]["OfferedAction"][];
+        };
+        /** ChangeEdit */
+        ChangeEdit: {
+            /**
+             * Version
+             * @description The change's `version` that was edited. If someone else has edited since, 409.
+             */
+            version: number;
+            /** Title */
+            title?: string | null;
+            /** Description */
+            description?: string | null;
+            /**
+             * Reviewer Ids
+             * @description Users whose review is requested.
+             */
+            reviewer_ids?: string[] | null;
         };
         /** ChangeEventOut */
         ChangeEventOut: {
@@ -1427,6 +1837,18 @@ export interface components {
             state: components["schemas"]["ChangeHostState"];
             /** Applied At */
             applied_at: string | null;
+            /** Rolled Back At */
+            rolled_back_at: string | null;
+            /**
+             * Confirmed At
+             * @description When a capture first showed the change in effect.
+             */
+            confirmed_at: string | null;
+            /**
+             * Stale Paths
+             * @description Files that changed on the host after the diffs were made.
+             */
+            stale_paths: string[];
             /**
              * Bundle Id
              * Format: uuid
@@ -1439,12 +1861,14 @@ export interface components {
             findings: components["schemas"]["Finding"][];
             plan: components["schemas"]["Plan"];
             runbook: components["schemas"]["Runbook"];
+            /** @description The files and live values in the last capture that was compared with the plan. */
+            standing: components["schemas"]["Standing"] | null;
         };
         /**
          * ChangeHostState
          * @enum {string}
          */
-        ChangeHostState: "pending" | "applied";
+        ChangeHostState: "pending" | "applied" | "rolled-back";
         /** ChangeHostSummary */
         ChangeHostSummary: {
             /**
@@ -1458,6 +1882,18 @@ export interface components {
             state: components["schemas"]["ChangeHostState"];
             /** Applied At */
             applied_at: string | null;
+            /** Rolled Back At */
+            rolled_back_at: string | null;
+            /**
+             * Confirmed At
+             * @description When a capture first showed the change in effect.
+             */
+            confirmed_at: string | null;
+            /**
+             * Stale Paths
+             * @description Files that changed on the host after the diffs were made.
+             */
+            stale_paths: string[];
         };
         /** ChangeNote */
         ChangeNote: {
@@ -1483,7 +1919,7 @@ export interface components {
          * ChangeState
          * @enum {string}
          */
-        ChangeState: "draft" | "in-review" | "changes-requested" | "approved" | "applied" | "closed";
+        ChangeState: "draft" | "in-review" | "changes-requested" | "approved" | "applied" | "verified" | "rolled-back" | "closed";
         /** ChangeSummary */
         ChangeSummary: {
             /**
@@ -1500,6 +1936,10 @@ export interface components {
             author: string;
             /** @description The highest of any edit. */
             risk: components["schemas"]["Risk"];
+            /** Stale */
+            stale: boolean;
+            /** @description Of its load tests. */
+            verdict: components["schemas"]["Verdict"] | null;
             /**
              * Created At
              * Format: date-time
@@ -1514,7 +1954,7 @@ export interface components {
             hosts: components["schemas"]["ChangeHostSummary"][];
         };
         /** ChangeVerdict */
-        ChangeVerdict: {
+        "ChangeVerdict-Input": {
             /**
              * Comment
              * @default
@@ -1525,6 +1965,13 @@ export interface components {
              * @description The hash of the diffs that the reviewer read.
              */
             content_hash: string;
+        };
+        /** ChangeVerdict */
+        "ChangeVerdict-Output": {
+            /** @description None until some host has a run on each side. */
+            verdict: components["schemas"]["Verdict"] | null;
+            /** Hosts */
+            hosts: components["schemas"]["HostVerdict"][];
         };
         /**
          * Check
@@ -1559,22 +2006,22 @@ export interface components {
              */
             reason: string;
         };
-        /**
-         * ComparisonRow
-         * @description Text for people. The numbers are in each load test's `run`.
-         */
-        ComparisonRow: {
-            /** Label */
-            label: string;
-            /** Before */
-            before: string;
-            /** After */
-            after: string;
+        /** CommentOut */
+        CommentOut: {
             /**
-             * Difference
-             * @description Empty when either side is absent.
+             * Id
+             * Format: uuid
              */
-            difference: string;
+            id: string;
+            /** Author */
+            author: string;
+            /** Body */
+            body: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /**
          * Edit
@@ -1597,42 +2044,25 @@ export interface components {
             findings: string[];
             /** Line */
             line: number | null;
-            effect: components["schemas"]["Effect"] | null;
+            effect: components["schemas"]["tunediff__engine__model__plan__Effect"] | null;
             /** Suggested */
             suggested: string | null;
             /** Trade Off */
             trade_off: string | null;
         };
-        /**
-         * Effect
-         * @description What a program needs in order to activate an edit and read the live value back.
-         */
-        Effect: {
-            /** Kind */
-            kind: string;
-            /** Key */
-            key: string;
-            /** Service */
-            service: string | null;
-            /** Scope */
-            scope: string | null;
-            /** Expected */
-            expected: string | null;
+        /** EditDifference */
+        EditDifference: {
+            /** Setting */
+            setting: string;
             /**
-             * Services
-             * @default []
+             * Before
+             * @description None where that revision leaves the setting alone.
              */
-            services: string[];
-            /**
-             * Units
-             * @default []
-             */
-            units: string[];
-            /**
-             * Export Only
-             * @default false
-             */
-            export_only: boolean;
+            before: string | null;
+            /** After */
+            after: string | null;
+            /** Hosts */
+            hosts: string[];
         };
         /** EnrollRequest */
         EnrollRequest: {
@@ -1681,12 +2111,51 @@ export interface components {
              */
             sources: components["schemas"]["Source"][];
         };
+        /** EvidenceRow */
+        EvidenceRow: {
+            /** Label */
+            label: string;
+            /** Before */
+            before: string;
+            /** After */
+            after: string;
+        };
         /** FieldError */
         FieldError: {
             /** Field */
             field: string;
             /** Message */
             message: string;
+        };
+        /**
+         * FigureChange
+         * @description Changes are fractions: of the value before, or for the error rate, of all attempts.
+         */
+        FigureChange: {
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "ok_rps" | "p50_ms" | "p95_ms" | "p99_ms" | "mean_ms" | "error_rate";
+            /** Label */
+            label: string;
+            /** Before Runs */
+            before_runs: number[];
+            /** After Runs */
+            after_runs: number[];
+            /** Before */
+            before: number;
+            /** After */
+            after: number;
+            /** Change */
+            change: number | null;
+            /** Low */
+            low: number | null;
+            /** High */
+            high: number | null;
+            /** Margin */
+            margin: number;
+            effect: components["schemas"]["tunediff__engine__compare__results__Effect"];
         };
         /** FileChange */
         FileChange: {
@@ -1717,6 +2186,16 @@ export interface components {
              * @default []
              */
             new_redacted_lines: number[];
+        };
+        /** FileStanding */
+        FileStanding: {
+            /** Path */
+            path: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "before" | "after" | "other" | "unknown";
         };
         /** Finding */
         Finding: {
@@ -1754,6 +2233,15 @@ export interface components {
              * @default []
              */
             waits_on: string[];
+        };
+        /** FindingEvidence */
+        FindingEvidence: {
+            /** Title */
+            title: string;
+            /** Cleared */
+            cleared: boolean | null;
+            /** Rows */
+            rows: components["schemas"]["EvidenceRow"][];
         };
         /**
          * FindingState
@@ -1842,6 +2330,13 @@ export interface components {
             top_finding: components["schemas"]["TopFinding"] | null;
             analysis: components["schemas"]["Analysis"] | null;
         };
+        /** HostEvidence */
+        HostEvidence: {
+            /** Findings */
+            findings: components["schemas"]["FindingEvidence"][];
+            /** Vitals */
+            vitals: components["schemas"]["EvidenceRow"][];
+        };
         /** HostSummary */
         HostSummary: {
             /**
@@ -1885,6 +2380,47 @@ export interface components {
         HostTags: {
             /** Tags */
             tags: string[];
+        };
+        /** HostTargets */
+        HostTargets: {
+            own: components["schemas"]["Targets-Output"];
+            /**
+             * Tags
+             * @description One for each of the host's tags.
+             */
+            tags: components["schemas"]["TagTargets"][];
+            /** @description The strictest of them all. */
+            effective: components["schemas"]["Targets-Output"];
+        };
+        /** HostVerdict */
+        HostVerdict: {
+            /**
+             * Host Id
+             * Format: uuid
+             */
+            host_id: string;
+            /** Name */
+            name: string;
+            /** @description None until the host has a run on each side. */
+            comparison: components["schemas"]["LoadTestComparison"] | null;
+        };
+        /** HostsNote */
+        HostsNote: {
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+            /**
+             * Content Hash
+             * @description If given, the action is refused when the change's diffs are no longer these.
+             */
+            content_hash?: string | null;
+            /**
+             * Host Ids
+             * @description All of the change's hosts by default.
+             */
+            host_ids?: string[] | null;
         };
         /**
          * Input
@@ -2013,19 +2549,45 @@ export interface components {
              */
             token: string;
         };
+        /** LiveValue */
+        LiveValue: {
+            /** Setting */
+            setting: string;
+            /** Expected */
+            expected: string;
+            /** Live */
+            live: string | null;
+            /** Matches */
+            matches: boolean | null;
+        };
         /** LoadTestComparison */
         LoadTestComparison: {
+            verdict: components["schemas"]["Verdict"];
             /** Summary */
             summary: string;
+            /** Before Count */
+            before_count: number;
+            /** After Count */
+            after_count: number;
+            /** Runs Needed */
+            runs_needed: number | null;
+            /** Confidence */
+            confidence: number;
+            /** Figures */
+            figures: components["schemas"]["FigureChange"][];
             /** Rows */
-            rows: components["schemas"]["ComparisonRow"][];
-            /**
-             * Mismatches
-             * @description Ways in which the two tests were not the same test.
-             */
-            mismatches: string[];
+            rows: components["schemas"]["TableRow"][];
+            /** Mismatches */
+            mismatches: components["schemas"]["Mismatch"][];
             /** Caveats */
             caveats: string[];
+            /** Before Ids */
+            before_ids: string[];
+            /** After Ids */
+            after_ids: string[];
+            /** Changes Between */
+            changes_between: components["schemas"]["AppliedChange"][];
+            evidence: components["schemas"]["HostEvidence"];
         };
         /** LoadTestOut */
         LoadTestOut: {
@@ -2053,7 +2615,16 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Ended At */
+            ended_at: string | null;
             run: components["schemas"]["LoadTestRun"];
+            /**
+             * Targets
+             * @description Against the host's targets as they are now.
+             */
+            targets: components["schemas"]["TargetCheck"][];
         };
         /**
          * LoadTestPhase
@@ -2210,6 +2781,13 @@ export interface components {
             /** Key */
             key: string;
         };
+        /** Mismatch */
+        Mismatch: {
+            /** Text */
+            text: string;
+            /** Blocks */
+            blocks: boolean;
+        };
         /**
          * Moment
          * @description One step of a run's time series.
@@ -2223,6 +2801,18 @@ export interface components {
             errors_per_second: number;
             /** Mean Ms */
             mean_ms: number | null;
+        };
+        /** NewApprovalRule */
+        NewApprovalRule: {
+            /**
+             * Tag
+             * @description It covers changes to any host with this tag, or every change.
+             */
+            tag?: string | null;
+            /** @default low */
+            min_risk?: components["schemas"]["Risk"];
+            /** Approvals */
+            approvals: number;
         };
         /** NewChange */
         NewChange: {
@@ -2242,6 +2832,29 @@ export interface components {
              * @default
              */
             description?: string;
+            options?: components["schemas"]["PlanOptions-Input"] | null;
+        };
+        /** NewComment */
+        NewComment: {
+            /** Body */
+            body: string;
+        };
+        /** NewRevision */
+        NewRevision: {
+            /**
+             * Revision
+             * @description The revision that this one follows. If there is a newer one, 409.
+             */
+            revision: number;
+            /** @description All of the choices, not only the new ones. */
+            options: components["schemas"]["PlanOptions-Input"];
+        };
+        /** NewThread */
+        NewThread: {
+            /** Body */
+            body: string;
+            /** @description Left out, the comment is about the whole change. */
+            anchor?: components["schemas"]["Anchor"] | null;
         };
         /**
          * NextCommand
@@ -2336,6 +2949,26 @@ export interface components {
             /** Name */
             name: string;
         };
+        /** Page[AppliedChange] */
+        Page_AppliedChange_: {
+            /** Items */
+            items: components["schemas"]["AppliedChange"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[ApprovalRuleOut] */
+        Page_ApprovalRuleOut_: {
+            /** Items */
+            items: components["schemas"]["ApprovalRuleOut"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
         /** Page[AuditEntryOut] */
         Page_AuditEntryOut_: {
             /** Items */
@@ -2406,6 +3039,16 @@ export interface components {
              */
             next: string | null;
         };
+        /** Page[Reviewer] */
+        Page_Reviewer_: {
+            /** Items */
+            items: components["schemas"]["Reviewer"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
         /** Page[RuleInfo] */
         Page_RuleInfo_: {
             /** Items */
@@ -2420,6 +3063,16 @@ export interface components {
         Page_TagCount_: {
             /** Items */
             items: components["schemas"]["TagCount"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[ThreadOut] */
+        Page_ThreadOut_: {
+            /** Items */
+            items: components["schemas"]["ThreadOut"][];
             /**
              * Next
              * @description Pass it as `cursor` to get the next page.
@@ -2495,6 +3148,56 @@ export interface components {
              * @default []
              */
             unused_options: string[];
+        };
+        /**
+         * PlanOptions
+         * @description A user's choices, by the id of an `Edit` or `Offer`. One set can serve many hosts.
+         */
+        "PlanOptions-Input": {
+            /**
+             * Drop
+             * @default []
+             */
+            drop?: string[];
+            /** Values */
+            values?: {
+                [key: string]: string;
+            };
+            /**
+             * Accept Risks
+             * @default []
+             */
+            accept_risks?: string[];
+            /**
+             * Edit Managed
+             * @default false
+             */
+            edit_managed?: boolean;
+        };
+        /**
+         * PlanOptions
+         * @description A user's choices, by the id of an `Edit` or `Offer`. One set can serve many hosts.
+         */
+        "PlanOptions-Output": {
+            /**
+             * Drop
+             * @default []
+             */
+            drop: string[];
+            /** Values */
+            values: {
+                [key: string]: string;
+            };
+            /**
+             * Accept Risks
+             * @default []
+             */
+            accept_risks: string[];
+            /**
+             * Edit Managed
+             * @default false
+             */
+            edit_managed: boolean;
         };
         /**
          * PoolNginxUpstream
@@ -2712,6 +3415,28 @@ export interface components {
             utilisation: components["schemas"]["Measure"] | null;
             saturation: components["schemas"]["Measure"] | null;
             errors: components["schemas"]["Measure"] | null;
+        };
+        /** Reviewer */
+        Reviewer: {
+            /**
+             * User Id
+             * Format: uuid
+             */
+            user_id: string;
+            /** Name */
+            name: string;
+        };
+        /** RevisionComparison */
+        RevisionComparison: {
+            /** Edits */
+            edits: components["schemas"]["EditDifference"][];
+            /**
+             * Removed
+             * @description Diffs that only the earlier revision has, for these hosts.
+             */
+            removed: components["schemas"]["SharedDiff"][];
+            /** Added */
+            added: components["schemas"]["SharedDiff"][];
         };
         /**
          * Risk
@@ -3184,6 +3909,17 @@ export interface components {
              */
             oidc_provider: string | null;
         };
+        /**
+         * SharedDiff
+         * @description One diff, shown once for all the hosts that get exactly it.
+         */
+        SharedDiff: {
+            /** Key */
+            key: string;
+            file: components["schemas"]["FileChange"];
+            /** Host Ids */
+            host_ids: string[];
+        };
         /** SignInRequest */
         SignInRequest: {
             /** Email */
@@ -3231,6 +3967,13 @@ export interface components {
              */
             binding: boolean;
         };
+        /** Standing */
+        Standing: {
+            /** Files */
+            files: components["schemas"]["FileStanding"][];
+            /** Values */
+            values: components["schemas"]["LiveValue"][];
+        };
         /** Step */
         Step: {
             /**
@@ -3260,12 +4003,125 @@ export interface components {
              */
             organisation_id: string;
         };
+        /**
+         * TableRow
+         * @description A figure as text for people.
+         */
+        TableRow: {
+            /** Label */
+            label: string;
+            /** Before */
+            before: string;
+            /** After */
+            after: string;
+            /** Difference */
+            difference: string;
+            /** Interval */
+            interval: string;
+            /** Effect */
+            effect: string;
+        };
         /** TagCount */
         TagCount: {
             /** Name */
             name: string;
             /** Hosts */
             hosts: number;
+        };
+        /** TagTargets */
+        TagTargets: {
+            /** Tag */
+            tag: string;
+            targets: components["schemas"]["Targets-Output"];
+        };
+        /** TargetCheck */
+        TargetCheck: {
+            /** Name */
+            name: string;
+            /** Limit */
+            limit: number;
+            /** Value */
+            value: number | null;
+            status: components["schemas"]["TargetStatus"];
+            /** Requirement */
+            requirement: string;
+            /** Measured */
+            measured: string;
+        };
+        /**
+         * TargetStatus
+         * @enum {string}
+         */
+        TargetStatus: "met" | "missed" | "unknown";
+        /** Targets */
+        "Targets-Input": {
+            /** Min Ok Rps */
+            min_ok_rps?: number | null;
+            /** Max Mean Ms */
+            max_mean_ms?: number | null;
+            /** Max P50 Ms */
+            max_p50_ms?: number | null;
+            /** Max P95 Ms */
+            max_p95_ms?: number | null;
+            /** Max P99 Ms */
+            max_p99_ms?: number | null;
+            /** Max Error Percent */
+            max_error_percent?: number | null;
+            /** Max Cpu Percent */
+            max_cpu_percent?: number | null;
+            /** Max Db Connections Percent */
+            max_db_connections_percent?: number | null;
+        };
+        /** Targets */
+        "Targets-Output": {
+            /** Min Ok Rps */
+            min_ok_rps: number | null;
+            /** Max Mean Ms */
+            max_mean_ms: number | null;
+            /** Max P50 Ms */
+            max_p50_ms: number | null;
+            /** Max P95 Ms */
+            max_p95_ms: number | null;
+            /** Max P99 Ms */
+            max_p99_ms: number | null;
+            /** Max Error Percent */
+            max_error_percent: number | null;
+            /** Max Cpu Percent */
+            max_cpu_percent: number | null;
+            /** Max Db Connections Percent */
+            max_db_connections_percent: number | null;
+        };
+        /** ThreadOut */
+        ThreadOut: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Revision */
+            revision: number;
+            /**
+             * Diff Key
+             * @description Where the change no longer has a diff with this key, the thread is outdated.
+             */
+            diff_key: string | null;
+            /** Path */
+            path: string | null;
+            /** Side */
+            side: ("old" | "new") | null;
+            /** Line */
+            line: number | null;
+            /** Line Text */
+            line_text: string | null;
+            /** Resolved By */
+            resolved_by: string | null;
+            /** Comments */
+            comments: components["schemas"]["CommentOut"][];
+        };
+        /** ThreadUpdate */
+        ThreadUpdate: {
+            /** Resolved */
+            resolved: boolean;
         };
         /** ThresholdInfo */
         ThresholdInfo: {
@@ -3421,6 +4277,37 @@ export interface components {
              */
             latest_bundle_id: string;
         };
+        /**
+         * TypedFigures
+         * @description One run of a tool whose output TuneDiff does not read. Leave out what is not known.
+         */
+        TypedFigures: {
+            /**
+             * Tool
+             * @default typed in
+             */
+            tool?: string;
+            /** Target */
+            target?: string | null;
+            /** Connections */
+            connections?: number | null;
+            /** Rate */
+            rate?: number | null;
+            /** Seconds */
+            seconds?: number | null;
+            /** Ok Rps */
+            ok_rps?: number | null;
+            /** Mean Ms */
+            mean_ms?: number | null;
+            /** P50 Ms */
+            p50_ms?: number | null;
+            /** P95 Ms */
+            p95_ms?: number | null;
+            /** P99 Ms */
+            p99_ms?: number | null;
+            /** Error Percent */
+            error_percent?: number | null;
+        };
         /** UploadReceipt */
         UploadReceipt: {
             /**
@@ -3452,6 +4339,11 @@ export interface components {
             email: string;
         };
         /**
+         * Verdict
+         * @enum {string}
+         */
+        Verdict: "improved" | "regressed" | "mixed" | "no-change" | "inconclusive";
+        /**
          * Workload
          * @description How busy the host was, so that a quiet capture cannot clear a fault that needs load.
          */
@@ -3470,6 +4362,44 @@ export interface components {
              * @default
              */
             unit: string;
+        };
+        /**
+         * Effect
+         * @enum {string}
+         */
+        tunediff__engine__compare__results__Effect: "better" | "worse" | "same" | "unclear";
+        /**
+         * Effect
+         * @description What a program needs in order to activate an edit and read the live value back.
+         */
+        tunediff__engine__model__plan__Effect: {
+            /** Kind */
+            kind: string;
+            /** Key */
+            key: string;
+            /** Service */
+            service: string | null;
+            /** Scope */
+            scope: string | null;
+            /** Expected */
+            expected: string | null;
+            /** Restore Key */
+            restore_key: string | null;
+            /**
+             * Services
+             * @default []
+             */
+            services: string[];
+            /**
+             * Units
+             * @default []
+             */
+            units: string[];
+            /**
+             * Export Only
+             * @default false
+             */
+            export_only: boolean;
         };
     };
     responses: never;
@@ -4694,6 +5624,7 @@ export interface operations {
             query?: {
                 host_id?: string | null;
                 state?: components["schemas"]["ChangeState"][] | null;
+                waiting_for_me?: boolean;
                 cursor?: string | null;
                 limit?: number;
             };
@@ -4787,10 +5718,112 @@ export interface operations {
             };
         };
     };
-    download_patch: {
+    edit_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangeEdit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeDetail"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_possible_reviewers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Reviewer_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revise_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRevision"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeDetail"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compare_revisions: {
         parameters: {
             query?: {
-                host_id?: string | null;
+                earlier?: number | null;
+                later?: number | null;
             };
             header?: never;
             path: {
@@ -4806,7 +5839,38 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/x-diff": string;
+                    "application/json": components["schemas"]["RevisionComparison"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    regenerate_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeDetail"];
                 };
             };
             /** @description An error */
@@ -4866,7 +5930,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ChangeVerdict"];
+                "application/json": components["schemas"]["ChangeVerdict-Input"];
             };
         };
         responses: {
@@ -4901,7 +5965,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ChangeVerdict"];
+                "application/json": components["schemas"]["ChangeVerdict-Input"];
             };
         };
         responses: {
@@ -4936,7 +6000,42 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["ChangeNote"] | null;
+                "application/json": components["schemas"]["HostsNote"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeDetail"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    mark_rolled_back: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["HostsNote"] | null;
             };
         };
         responses: {
@@ -4983,6 +6082,338 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["ChangeDetail"];
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_patch: {
+        parameters: {
+            query?: {
+                host_id?: string | null;
+            };
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/x-diff": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_script: {
+        parameters: {
+            query?: {
+                host_id?: string | null;
+            };
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/x-shellscript": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_playbook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/yaml": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_threads: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ThreadOut_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_thread: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewThread"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ThreadOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reply_to_thread: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+                thread_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ThreadOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resolve_thread: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+                thread_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ThreadUpdate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ThreadOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_approval_rules: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ApprovalRuleOut_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_approval_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewApprovalRule"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApprovalRuleOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_approval_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                approval_rule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {
@@ -5283,6 +6714,101 @@ export interface operations {
             };
         };
     };
+    compare_load_tests: {
+        parameters: {
+            query: {
+                before: string[];
+                after: string[];
+                margin?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadTestComparison"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_change_verdict: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeVerdict-Output"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_applied_changes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AppliedChange_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_load_tests: {
         parameters: {
             query?: {
@@ -5321,9 +6847,11 @@ export interface operations {
     upload_load_test: {
         parameters: {
             query: {
+                name?: string;
                 phase: components["schemas"]["LoadTestPhase"];
                 change_id?: string | null;
-                name?: string;
+                /** @description When the test ended, if the file does not say. */
+                ended_at?: string | null;
             };
             header?: never;
             path: {
@@ -5357,25 +6885,34 @@ export interface operations {
             };
         };
     };
-    compare_load_tests: {
+    add_load_test_figures: {
         parameters: {
             query: {
-                before: string;
-                after: string;
+                name?: string;
+                phase: components["schemas"]["LoadTestPhase"];
+                change_id?: string | null;
+                /** @description When the test ended, if the file does not say. */
+                ended_at?: string | null;
             };
             header?: never;
-            path?: never;
+            path: {
+                host_id: string;
+            };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TypedFigures"];
+            };
+        };
         responses: {
             /** @description Successful Response */
-            200: {
+            201: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LoadTestComparison"];
+                    "application/json": components["schemas"]["UploadedLoadTests"];
                 };
             };
             /** @description An error */
@@ -5437,6 +6974,107 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_host_targets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostTargets"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_host_targets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Targets-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostTargets"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_tag_targets: {
+        parameters: {
+            query: {
+                tag: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Targets-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TagTargets"];
+                };
             };
             /** @description An error */
             default: {

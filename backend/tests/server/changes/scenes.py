@@ -1,6 +1,6 @@
 """Short ways to get a change into a given state."""
 
-from tests.engine.builders import overloaded_nginx
+from tests.engine.builders import MASTER, WORKER, BundleBuilder, nginx_conf, overloaded_nginx
 from tests.server.harness import ok
 
 
@@ -31,3 +31,36 @@ def act(client, change, action, **fields):
 
 def in_review(server, author, **fields):
     return ok(act(author, draft(server, author, **fields), "request-review"))
+
+
+def read(client, change):
+    return ok(client.get(url(change)))
+
+
+def revise(client, change, **options):
+    body = {"revision": change["revision"], "options": options}
+    return client.post(url(change, "/revisions"), json=body)
+
+
+def edit_of(change, word):
+    edits = (edit for diff in change["diffs"] for edit in diff["file"]["edits"])
+    return next(edit for edit in edits if word in edit["setting"])
+
+
+def approved(server, author, reviewer, *hosts):
+    change = ok(act(author, ok(propose(author, *hosts)), "request-review"))
+    return ok(act(reviewer, change, "approve"))
+
+
+def with_conf(builder, conf):
+    builder.members["files/host/etc/nginx/nginx.conf"] = conf
+    return builder
+
+
+def after_applying(change, *, live=True, accepts=10_000):
+    """The overloaded host with this change's files in place."""
+    value = int(edit_of(change, "somaxconn")["new"])
+    host = BundleBuilder().cpu(0.9).nginx(nginx_conf(listen=f"8080 backlog={value}"))
+    host.file("/etc/sysctl.d/99-tunediff.conf", f"net.core.somaxconn = {value}\n")
+    host.network(somaxconn=value, accepts=accepts, overflows=0 if live else 1000, established=1500)
+    return host.listener(8080, value if live else 128, queue=100, pids=[MASTER, WORKER]).build()

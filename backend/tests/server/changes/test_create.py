@@ -97,7 +97,7 @@ def test_a_change_outlives_its_findings_but_cannot_be_made_from_resolved_ones(se
     ids = finding_ids(admin, host)
     change = ok(propose(admin, host))
     host.upload(repaired_nginx().build())
-    assert ok(admin.get(url(change))) == change
+    assert ok(admin.get(url(change)))["hosts"][0]["findings"] == change["hosts"][0]["findings"]
     assert "resolved" in refused(admin.post("/api/v1/changes", json={"finding_ids": ids}), 409)
 
 

@@ -21,7 +21,7 @@ def test_from_draft_to_applied(server):
     assert applied["state"] == applied["hosts"][0]["state"] == "applied"
     done = [event["action"] for event in applied["events"]]
     assert done == ["create", "request-review", "approve", "mark-applied"]
-    assert applied["actions"] == []
+    assert [offer["action"] for offer in applied["actions"]] == ["mark-rolled-back"]
 
 
 def test_an_approval_needs_the_hash_of_these_diffs(server, admin):

@@ -16,8 +16,12 @@ from tunediff.server.jobs.service import enqueue
 from tunediff.server.platform.database import insert_if_new, lock
 from tunediff.server.platform.errors import ConflictError
 from tunediff.server.platform.models import now
+from tunediff.server.platform.signals import Signal
 
 ANALYZE = "bundles.analyze"
+
+HOST_ANALYSED = Signal[[Session, Host, Bundle, Report]]()
+"""A host has a new latest bundle, and its findings are up to date."""
 
 
 def store(db: Session, host: Host, info: BundleInfo, data: bytes) -> UploadReceipt:
@@ -69,6 +73,7 @@ def record_analysis(db: Session, bundle: Bundle, report: Report) -> None:
     host.services = list(report.capture.services)
     host.analysis_error = None
     track_findings(db, host, bundle, report)
+    HOST_ANALYSED.send(db, host, bundle, report)
 
 
 def record_failure(db: Session, bundle: Bundle, cause: str) -> None:

@@ -1,4 +1,4 @@
-"""What follows from a change's plans alone: its hash, risk, title, patch and runbook."""
+"""What follows from a change's plans alone: its hash, risk, title, diffs and runbook."""
 
 import hashlib
 import json
@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Mapping
 from uuid import UUID
 
+from tunediff.engine.editors.export.patch import group_diffs
 from tunediff.engine.model.base import Activation, Risk
 from tunediff.engine.model.plan import Edit, Plan, Step
-from tunediff.server.changes.schemas import Runbook
+from tunediff.server.changes.schemas import Runbook, SharedDiff
 
 # No fuzz, so a hunk never lands among other lines than the reviewer saw. No .orig or .rej file,
 # which a pattern such as sites-enabled/* would load. No questions, and no guess that a patch is
@@ -41,20 +42,31 @@ def hardest_activation(plans: Iterable[Plan]) -> Activation | None:
 
 def default_title(plans: Iterable[Plan], hostnames: list[str]) -> str:
     settings = list(dict.fromkeys(edit.setting for edit in edits_of(plans)))
-    what = " and ".join(settings)
+    what = " and ".join(settings) or "trade-offs"
     if len(settings) > 2:
         what = f"{settings[0]} and {len(settings) - 1} other settings"
     where = hostnames[0] if len(hostnames) == 1 else f"{len(hostnames)} hosts"
     return f"Tune {what} on {where}"[:200]
 
 
-def patch(plan: Plan) -> str:
-    return "".join(file.diff for file in plan.changes)
+def diff_key(diff: str) -> str:
+    return hashlib.sha256(diff.encode()).hexdigest()[:16]
 
 
-def patch_name(number: int, hostname: str) -> str:
+def shared_diffs(plans: Mapping[UUID, Plan]) -> list[SharedDiff]:
+    return [
+        SharedDiff(
+            key=diff_key(group.change.diff),
+            file=group.change,
+            host_ids=[UUID(host) for host in group.hosts],
+        )
+        for group in group_diffs({str(host): plan for host, plan in plans.items()})
+    ]
+
+
+def file_name(number: int, hostname: str, extension: str) -> str:
     """Needs no quoting in a shell or a header."""
-    return f"change-{number}-{re.sub(r'[^A-Za-z0-9.-]+', '_', hostname)[:100]}.patch"
+    return f"change-{number}-{re.sub(r'[^A-Za-z0-9.-]+', '_', hostname)[:100]}.{extension}"
 
 
 def runbook(plan: Plan, patch_file: str) -> Runbook:

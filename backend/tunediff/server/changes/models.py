@@ -2,11 +2,12 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from tunediff.engine.compare.results import Verdict
 from tunediff.engine.model.base import Risk
-from tunediff.server.changes.workflow import ChangeAction, ChangeHostState, ChangeState
+from tunediff.server.changes.workflow import OPEN, ChangeAction, ChangeHostState, ChangeState
 from tunediff.server.platform.models import OwnedRow, now
 
 
@@ -26,6 +27,9 @@ class Change(OwnedRow):
     """Which of its plans are current. The hash and the risk are theirs."""
     content_hash: Mapped[str]
     risk: Mapped[Risk]
+    version: Mapped[int] = mapped_column(default=1)
+    """Counts edits of its text and reviewers, so that one edit cannot overwrite another."""
+    verdict: Mapped[Verdict | None]
 
     hosts: Mapped[list["ChangeHost"]] = relationship(
         order_by="ChangeHost.name, ChangeHost.host_id", lazy="selectin", passive_deletes=True
@@ -33,6 +37,17 @@ class Change(OwnedRow):
     events: Mapped[list["ChangeEvent"]] = relationship(
         order_by="ChangeEvent.position", passive_deletes=True
     )
+    reviewers: Mapped[list["ChangeReviewer"]] = relationship(
+        order_by="ChangeReviewer.name", cascade="all, delete-orphan", passive_deletes=True
+    )
+
+    @property
+    def stale(self) -> bool:
+        return self.state in OPEN and any(host.stale_paths for host in self.hosts)
+
+    def hosts_in(self, state: ChangeHostState) -> list["ChangeHost"]:
+        """Of those that have a diff."""
+        return [host for host in self.hosts if host.has_diffs and host.state == state]
 
 
 class _PartOfChange(OwnedRow):
@@ -51,6 +66,21 @@ class ChangeHost(_PartOfChange):
     name: Mapped[str]
     state: Mapped[ChangeHostState] = mapped_column(default=ChangeHostState.PENDING)
     applied_at: Mapped[datetime | None]
+    rolled_back_at: Mapped[datetime | None]
+    has_diffs: Mapped[bool] = mapped_column(default=True)
+    stale_paths: Mapped[list[str]] = mapped_column(default=list)
+    """The files that changed on the host after the diffs were made."""
+    confirmed_at: Mapped[datetime | None]
+    standing: Mapped[dict[str, Any] | None]
+    """The files and live values in the last capture that was compared with the plan."""
+
+
+class ChangeReviewer(_PartOfChange):
+    __tablename__ = "change_reviewers"
+    __table_args__ = (UniqueConstraint("change_id", "user_id"),)
+
+    user_id: Mapped[UUID] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"))
+    name: Mapped[str]
 
 
 class ChangePlan(_PartOfChange):
@@ -65,6 +95,7 @@ class ChangePlan(_PartOfChange):
     """The bundle whose files the diffs are of. This reference pins it."""
     findings: Mapped[list[Any]]
     """The engine's findings, as they stood."""
+    options: Mapped[dict[str, Any]]
     plan: Mapped[dict[str, Any]]
 
 
@@ -82,3 +113,45 @@ class ChangeEvent(_PartOfChange):
     revision: Mapped[int]
     content_hash: Mapped[str]
     self_approved: Mapped[bool]
+
+
+class ChangeThread(_PartOfChange):
+    """A conversation about one line of a diff, or about the whole change."""
+
+    __tablename__ = "change_threads"
+    __table_args__ = (Index(None, "change_id"),)
+
+    revision: Mapped[int]
+    diff_key: Mapped[str | None]
+    """Which diff it is on. It outlives a revision that leaves that diff alone."""
+    path: Mapped[str | None]
+    side: Mapped[str | None]
+    line: Mapped[int | None]
+    line_text: Mapped[str | None]
+    resolved_by: Mapped[str | None]
+
+    comments: Mapped[list["ChangeComment"]] = relationship(
+        order_by="ChangeComment.created_at", lazy="selectin", passive_deletes=True
+    )
+
+
+class ChangeComment(OwnedRow):
+    __tablename__ = "change_comments"
+
+    thread_id: Mapped[UUID] = mapped_column(
+        ForeignKey("change_threads.id", ondelete="CASCADE"), index=True
+    )
+    author: Mapped[str]
+    body: Mapped[str]
+
+
+class ApprovalRule(OwnedRow):
+    """One line of the policy: how many approvals a change of this tag and risk needs."""
+
+    __tablename__ = "approval_rules"
+    __table_args__ = (Index(None, "organisation_id"),)
+
+    tag: Mapped[str | None]
+    """None for every host."""
+    min_risk: Mapped[Risk]
+    approvals: Mapped[int]

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from tunediff.engine.analysis import plan_bundle
 from tunediff.engine.model import findings as engine
-from tunediff.engine.model.plan import Plan
+from tunediff.engine.model.plan import Plan, PlanOptions
 from tunediff.server.bundles.service import read_content
 from tunediff.server.findings.models import Finding, FindingState
 from tunediff.server.findings.service import as_engine_finding
@@ -17,6 +17,7 @@ from tunediff.server.jobs.isolation import run_isolated
 from tunediff.server.platform.database import get_owned
 from tunediff.server.platform.errors import ConflictError, InvalidError
 
+MAX_HOSTS = 200
 _REASONS_SHOWN = 5
 
 
@@ -25,10 +26,13 @@ class HostPlan:
     host: Host
     bundle_id: UUID
     findings: list[engine.Finding]
+    options: PlanOptions
     plan: Plan
 
 
-def plan_findings(db: Session, organisation_id: UUID, finding_ids: list[UUID]) -> list[HostPlan]:
+def plan_findings(
+    db: Session, organisation_id: UUID, finding_ids: list[UUID], options: PlanOptions
+) -> list[HostPlan]:
     """Only reads, so that no lock is held while the engine works."""
     by_host: dict[UUID, list[Finding]] = defaultdict(list)
     for finding_id in dict.fromkeys(finding_ids):
@@ -36,18 +40,33 @@ def plan_findings(db: Session, organisation_id: UUID, finding_ids: list[UUID]) -
         if finding.state == FindingState.RESOLVED:
             raise ConflictError(f"“{finding.title}” is already resolved.", code="finding-resolved")
         by_host[finding.host_id].append(finding)
-    planned = [_plan_host(db, db.get_one(Host, key), rows) for key, rows in by_host.items()]
-    if not any(each.plan.changes for each in planned):
+    if len(by_host) > MAX_HOSTS:
+        raise InvalidError(f"A change covers at most {MAX_HOSTS} hosts, not {len(by_host)}.")
+    planned = [_plan_rows(db, db.get_one(Host, k), rows, options) for k, rows in by_host.items()]
+    if not any(each.plan.changes or each.plan.offers for each in planned):
         raise InvalidError(_why_no_diff(planned), code="no-diff")
+    require_known_options(planned)
     return planned
 
 
-def _plan_host(db: Session, host: Host, rows: list[Finding]) -> HostPlan:
+def _plan_rows(db: Session, host: Host, rows: list[Finding], options: PlanOptions) -> HostPlan:
     # Edits to one file must merge, so a host gets one plan, from the newest of its evidence.
     bundle_id = max(rows, key=lambda row: row.last_seen_at).latest_bundle_id
     findings = [as_engine_finding(row) for row in sorted(rows, key=lambda row: row.rank)]
-    plan = run_isolated(plan_bundle, read_content(db, bundle_id), findings)
-    return HostPlan(host, bundle_id, findings, plan)
+    return plan_host(db, host, bundle_id, findings, options)
+
+
+def plan_host(
+    db: Session, host: Host, bundle_id: UUID, findings: list[engine.Finding], options: PlanOptions
+) -> HostPlan:
+    plan = run_isolated(plan_bundle, read_content(db, bundle_id), findings, options)
+    return HostPlan(host, bundle_id, findings, options, plan)
+
+
+def require_known_options(planned: list[HostPlan]) -> None:
+    """A mistyped id would otherwise leave in the edit that the user meant to drop."""
+    if unknown := set.intersection(*(set(each.plan.unused_options) for each in planned)):
+        raise InvalidError(f"No edit of this change has the id {min(unknown)}.")
 
 
 def _why_no_diff(planned: list[HostPlan]) -> str:

@@ -1,22 +1,31 @@
-"""Who may move a change on, and the record of it."""
+"""What people do to a change: edit it, review it, and say what became of it."""
 
-from sqlalchemy import func, select
+from collections.abc import Collection
+from uuid import UUID
+
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tunediff.server.accounts.auth import Principal
 from tunediff.server.accounts.models import Membership, Role
-from tunediff.server.changes.models import Change, ChangeEvent
-from tunediff.server.changes.workflow import (
-    TRANSITIONS,
-    ChangeAction,
-    ChangeHostState,
-    ChangeState,
-)
+from tunediff.server.changes import history, outcome, policy
+from tunediff.server.changes.models import Change, ChangeHost, ChangeReviewer
+from tunediff.server.changes.permissions import claim
+from tunediff.server.changes.schemas import ChangeEdit
+from tunediff.server.changes.workflow import ChangeAction, ChangeHostState, ChangeState
 from tunediff.server.platform.database import lock
-from tunediff.server.platform.errors import ConflictError, ForbiddenError, InvalidError
+from tunediff.server.platform.errors import ConflictError, InvalidError
 from tunediff.server.platform.models import now
+from tunediff.server.platform.signals import Signal
 
-_VERDICTS = (ChangeAction.APPROVE, ChangeAction.REQUEST_CHANGES)
+REVIEWERS_ADDED = Signal[[Session, Change, list[ChangeReviewer]]]()
+
+_LEADS_TO = {
+    ChangeAction.REQUEST_REVIEW: ChangeState.IN_REVIEW,
+    ChangeAction.APPROVE: ChangeState.IN_REVIEW,
+    ChangeAction.REQUEST_CHANGES: ChangeState.CHANGES_REQUESTED,
+    ChangeAction.CLOSE: ChangeState.CLOSED,
+}
 
 
 def act(
@@ -25,76 +34,73 @@ def act(
     caller: Principal,
     action: ChangeAction,
     *,
-    comment: str,
-    seen_hash: str | None,
+    comment: str = "",
+    seen_hash: str | None = None,
+    host_ids: Collection[UUID] | None = None,
 ) -> None:
-    """Of two people who act at once, the second is judged against what the first did."""
-    lock(db, change)
-    transition = TRANSITIONS[action]
-    if change.state not in transition.sources:
-        raise ConflictError(
-            f"Change #{change.number} cannot be {transition.done}: its state is {change.state}.",
-            code="wrong-state",
-        )
-    if reason := refusal(db, change, caller, action):
-        raise ForbiddenError(reason)
-    if seen_hash is not None and seen_hash != change.content_hash:
-        raise ConflictError(
-            "The diffs are not the ones that you read. Read the change again.",
-            code="content-changed",
-        )
-    if action == ChangeAction.REQUEST_CHANGES and not comment:
+    claim(db, change, caller, action, seen_hash)
+    if action == ChangeAction.MARK_APPLIED:
+        hosts = _chosen(change, ChangeHostState.PENDING, host_ids)
+        outcome.mark_applied(db, change, hosts, caller.actor, comment)
+    elif action == ChangeAction.MARK_ROLLED_BACK:
+        hosts = _chosen(change, ChangeHostState.APPLIED, host_ids)
+        outcome.mark_rolled_back(db, change, hosts, caller.actor, comment)
+    elif action == ChangeAction.REQUEST_CHANGES and not comment:
         raise InvalidError("Say in a comment what should change.")
-    change.state = transition.target
-    record(change, caller, action, comment)
-    if change.state == ChangeState.APPLIED:
-        for host in change.hosts:
-            host.state, host.applied_at = ChangeHostState.APPLIED, change.updated_at
+    else:
+        change.state = _LEADS_TO[action]
+        event = history.record(change, caller.actor, action, comment)
+        policy.reassess(db, change)
+        history.announce(db, change, caller.actor, event)
+
+
+def _chosen(
+    change: Change, state: ChangeHostState, ids: Collection[UUID] | None
+) -> list[ChangeHost]:
+    hosts = {host.host_id: host for host in change.hosts_in(state)}
+    for host_id in ids or ():
+        if host_id not in hosts:
+            raise ConflictError(f"Change #{change.number} is not {state} on the host {host_id}.")
+    return [host for host_id, host in hosts.items() if ids is None or host_id in ids]
+
+
+def edit(db: Session, change: Change, request: ChangeEdit) -> None:
+    lock(db, change)
+    if request.version != change.version:
+        raise ConflictError(
+            "Someone else edited this change while you did. Read their edit, then make yours.",
+            code="edit-conflict",
+        )
+    if request.title is not None:
+        change.title = " ".join(request.title.split())
+    if request.description is not None:
+        change.description = request.description
+    change.version, change.updated_at = change.version + 1, now()
+    if request.reviewer_ids is not None:
+        _set_reviewers(db, change, request.reviewer_ids)
     db.flush()
 
 
-def refusal(db: Session, change: Change, caller: Principal, action: ChangeAction) -> str | None:
-    """Why this caller may not do what the change's state allows."""
-    needed = Role.APPROVER if action in _VERDICTS else Role.ENGINEER
-    if not caller.role.includes(needed):
-        return f"This needs the {needed} role, and yours is {caller.role}."
-    if action != ChangeAction.APPROVE:
-        return None
-    if caller.user_id is None:
-        return "An approval must come from a person, and this API token belongs to nobody."
-    if caller.user_id == change.author_id and _member_count(db, change) > 1:
-        return "You created this change, so someone else must approve it."
-    return None
+def possible_reviewers(db: Session, change: Change) -> list[Membership]:
+    members = db.scalars(select(Membership).filter_by(organisation_id=change.organisation_id))
+    writers = history.authors(change)
+    able = [m for m in members if m.role.includes(Role.APPROVER) and m.user_id not in writers]
+    return sorted(able, key=lambda member: member.user.name)
 
 
-def record(change: Change, caller: Principal, action: ChangeAction, comment: str = "") -> None:
-    change.updated_at = now()
-    change.events.append(
-        ChangeEvent(
-            organisation_id=change.organisation_id,
-            created_at=change.updated_at,
-            position=len(change.events) + 1,
-            action=action,
-            actor_id=caller.user_id,
-            actor=caller.name,
-            comment=comment,
-            revision=change.revision,
-            content_hash=change.content_hash,
-            self_approved=action == ChangeAction.APPROVE and caller.user_id == change.author_id,
+def _set_reviewers(db: Session, change: Change, user_ids: list[UUID]) -> None:
+    names = {member.user_id: member.user.name for member in possible_reviewers(db, change)}
+    kept = [reviewer for reviewer in change.reviewers if reviewer.user_id in user_ids]
+    new_ids = sorted(set(user_ids) - {reviewer.user_id for reviewer in kept})
+    if unable := [user_id for user_id in new_ids if user_id not in names]:
+        raise InvalidError(
+            f"The user {unable[0]} cannot review this: a reviewer is an approver or admin here, "
+            "and did not write the change."
         )
-    )
-
-
-def standing_approvals(change: Change) -> list[ChangeEvent]:
-    approvals: list[ChangeEvent] = []
-    for event in change.events:
-        if event.action == ChangeAction.REQUEST_CHANGES:
-            approvals = []
-        elif event.action == ChangeAction.APPROVE and event.content_hash == change.content_hash:
-            approvals.append(event)
-    return approvals
-
-
-def _member_count(db: Session, change: Change) -> int:
-    members = select(func.count()).where(Membership.organisation_id == change.organisation_id)
-    return db.scalars(members).one()
+    added = [
+        ChangeReviewer(organisation_id=change.organisation_id, user_id=key, name=names[key])
+        for key in new_ids
+    ]
+    change.reviewers = kept + added
+    if added:
+        REVIEWERS_ADDED.send(db, change, added)

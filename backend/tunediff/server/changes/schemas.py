@@ -1,13 +1,16 @@
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 from uuid import UUID
 
 from pydantic import Field, StringConstraints
 
+from tunediff.engine.compare.results import Verdict
 from tunediff.engine.model.base import Activation, Risk
 from tunediff.engine.model.findings import Finding
-from tunediff.engine.model.plan import Plan, Step
+from tunediff.engine.model.plan import FileChange, Plan, PlanOptions, Step
+from tunediff.engine.model.standing import Standing
 from tunediff.server.changes.workflow import ChangeAction, ChangeHostState, ChangeState
+from tunediff.server.hosts.schemas import TagName
 from tunediff.server.platform.schemas import Schema
 
 Title = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
@@ -15,17 +18,39 @@ Prose = Annotated[str, StringConstraints(strip_whitespace=True, max_length=10_00
 
 
 class NewChange(Schema):
-    finding_ids: list[UUID] = Field(min_length=1, max_length=200)
+    finding_ids: list[UUID] = Field(min_length=1, max_length=1000)
     """Open findings, of one host or of several."""
     title: Title = ""
     """Left empty, the change is named after its settings."""
     description: Prose = ""
+    options: PlanOptions | None = None
+
+
+class ChangeEdit(Schema):
+    version: int
+    """The change's `version` that was edited. If someone else has edited since, 409."""
+    title: Annotated[Title, Field(min_length=1)] | None = None
+    description: Prose | None = None
+    reviewer_ids: Annotated[list[UUID], Field(max_length=20)] | None = None
+    """Users whose review is requested."""
+
+
+class NewRevision(Schema):
+    revision: int
+    """The revision that this one follows. If there is a newer one, 409."""
+    options: PlanOptions
+    """All of the choices, not only the new ones."""
 
 
 class ChangeNote(Schema):
     comment: Prose = ""
     content_hash: str | None = None
     """If given, the action is refused when the change's diffs are no longer these."""
+
+
+class HostsNote(ChangeNote):
+    host_ids: Annotated[list[UUID], Field(min_length=1, max_length=1000)] | None = None
+    """All of the change's hosts by default."""
 
 
 class ChangeVerdict(Schema):
@@ -40,6 +65,11 @@ class ChangeHostSummary(Schema):
     name: str
     state: ChangeHostState
     applied_at: datetime | None
+    rolled_back_at: datetime | None
+    confirmed_at: datetime | None
+    """When a capture first showed the change in effect."""
+    stale_paths: list[str]
+    """Files that changed on the host after the diffs were made."""
 
 
 class Runbook(Schema):
@@ -56,6 +86,21 @@ class ChangeHostDetail(ChangeHostSummary):
     """As they stood when the diffs were made."""
     plan: Plan
     runbook: Runbook
+    standing: Standing | None
+    """The files and live values in the last capture that was compared with the plan."""
+
+
+class SharedDiff(Schema):
+    """One diff, shown once for all the hosts that get exactly it."""
+
+    key: str
+    file: FileChange
+    host_ids: list[UUID]
+
+
+class Reviewer(Schema):
+    user_id: UUID
+    name: str
 
 
 class ChangeEventOut(Schema):
@@ -83,6 +128,9 @@ class _ChangeFields(Schema):
     author: str
     risk: Risk
     """The highest of any edit."""
+    stale: bool
+    verdict: Verdict | None
+    """Of its load tests."""
     created_at: datetime
     updated_at: datetime
 
@@ -93,8 +141,13 @@ class ChangeSummary(_ChangeFields):
 
 class ChangeDetail(_ChangeFields):
     description: str
+    version: int
     revision: int
     content_hash: str
+    options: PlanOptions
+    diffs: list[SharedDiff]
+    reviewers: list[Reviewer]
+    approvals_needed: int
     activation: Activation | None
     """The most disruptive of any edit."""
     hosts: list[ChangeHostDetail]
@@ -103,3 +156,73 @@ class ChangeDetail(_ChangeFields):
     """The approvals that stand: of these diffs, and since changes were last requested."""
     actions: list[OfferedAction]
     """What can be done in this state."""
+
+
+class EditDifference(Schema):
+    setting: str
+    before: str | None
+    """None where that revision leaves the setting alone."""
+    after: str | None
+    hosts: list[str]
+
+
+class RevisionComparison(Schema):
+    edits: list[EditDifference]
+    removed: list[SharedDiff]
+    """Diffs that only the earlier revision has, for these hosts."""
+    added: list[SharedDiff]
+
+
+Body = Annotated[Prose, Field(min_length=1)]
+
+
+class Anchor(Schema):
+    diff_key: str = Field(max_length=64)
+    side: Literal["old", "new"]
+    line: int
+    """In the file before or after the diff."""
+
+
+class NewThread(Schema):
+    body: Body
+    anchor: Anchor | None = None
+    """Left out, the comment is about the whole change."""
+
+
+class NewComment(Schema):
+    body: Body
+
+
+class ThreadUpdate(Schema):
+    resolved: bool
+
+
+class CommentOut(Schema):
+    id: UUID
+    author: str
+    body: str
+    created_at: datetime
+
+
+class ThreadOut(Schema):
+    id: UUID
+    revision: int
+    diff_key: str | None
+    """Where the change no longer has a diff with this key, the thread is outdated."""
+    path: str | None
+    side: Literal["old", "new"] | None
+    line: int | None
+    line_text: str | None
+    resolved_by: str | None
+    comments: list[CommentOut]
+
+
+class NewApprovalRule(Schema):
+    tag: TagName | None = None
+    """It covers changes to any host with this tag, or every change."""
+    min_risk: Risk = Risk.LOW
+    approvals: int = Field(ge=1, le=10)
+
+
+class ApprovalRuleOut(NewApprovalRule):
+    id: UUID

@@ -3,13 +3,14 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from tunediff.engine.model.findings import Finding
-from tunediff.engine.model.plan import Plan
+from tunediff.engine.model.base import Risk
+from tunediff.engine.model.plan import Plan, PlanOptions
 from tunediff.server.accounts.auth import Principal
 from tunediff.server.accounts.models import Organisation
-from tunediff.server.changes import content, review
+from tunediff.server.changes import content, history, permissions, policy
 from tunediff.server.changes.models import Change, ChangeHost, ChangePlan
 from tunediff.server.changes.planning import plan_findings
+from tunediff.server.changes.plans import store_plans, stored_plans
 from tunediff.server.changes.schemas import (
     ChangeDetail,
     ChangeEventOut,
@@ -18,43 +19,33 @@ from tunediff.server.changes.schemas import (
     ChangeSummary,
     NewChange,
     OfferedAction,
+    Reviewer,
 )
-from tunediff.server.changes.workflow import TRANSITIONS, ChangeAction
+from tunediff.server.changes.workflow import AVAILABILITY, ChangeAction
 from tunediff.server.platform.database import lock
 
 
 def create(db: Session, caller: Principal, request: NewChange) -> Change:
-    planned = plan_findings(db, caller.organisation_id, request.finding_ids)
-    plans = {each.host.id: each.plan for each in planned}
+    options = request.options or PlanOptions()
+    planned = plan_findings(db, caller.organisation_id, request.finding_ids, options)
     owner = {"organisation_id": caller.organisation_id}
+    names = [each.host.hostname for each in planned]
     change = Change(
         **owner,
         number=_next_number(db, caller),
         title=" ".join(request.title.split())
-        or content.default_title(plans.values(), [each.host.hostname for each in planned]),
+        or content.default_title([each.plan for each in planned], names),
         description=request.description,
         author_id=caller.user_id,
         author=caller.name,
-        content_hash=content.content_hash(plans),
-        risk=content.highest_risk(plans.values()),
+        content_hash="",
+        risk=Risk.LOW,
         hosts=[ChangeHost(**owner, host_id=p.host.id, name=p.host.hostname) for p in planned],
     )
     db.add(change)
     db.flush()
-    db.add_all(
-        ChangePlan(
-            **owner,
-            change_id=change.id,
-            revision=change.revision,
-            host_id=each.host.id,
-            bundle_id=each.bundle_id,
-            findings=[finding.model_dump(mode="json") for finding in each.findings],
-            plan=each.plan.model_dump(mode="json"),
-        )
-        for each in planned
-    )
-    review.record(change, caller, ChangeAction.CREATE)
-    db.flush()
+    store_plans(db, change, planned)
+    history.log(db, change, caller.actor, ChangeAction.CREATE)
     db.refresh(change)
     return change
 
@@ -73,49 +64,53 @@ def summarise(change: Change) -> ChangeSummary:
         state=change.state,
         author=change.author,
         risk=change.risk,
+        stale=change.stale,
+        verdict=change.verdict,
         created_at=change.created_at,
         updated_at=change.updated_at,
         hosts=[_summarise_host(host) for host in change.hosts],
     )
 
 
-def describe(db: Session, change: Change, caller: Principal) -> ChangeDetail:
-    hosts = describe_hosts(db, change)
+def describe(db: Session, change: Change, caller: Principal | None = None) -> ChangeDetail:
+    """Without a caller, as in a job, no action is offered."""
+    stored = stored_plans(db, change)
+    hosts = [_describe_host(change, host, stored[host.host_id]) for host in change.hosts]
     return ChangeDetail(
         **summarise(change).model_dump(exclude={"hosts"}),
         description=change.description,
+        version=change.version,
         revision=change.revision,
         content_hash=change.content_hash,
+        options=PlanOptions.model_validate(stored[hosts[0].id].options),
+        diffs=content.shared_diffs({host.id: host.plan for host in hosts}),
+        reviewers=[Reviewer.model_validate(reviewer) for reviewer in change.reviewers],
+        approvals_needed=policy.approvals_needed(db, change),
         activation=content.hardest_activation(host.plan for host in hosts),
         hosts=hosts,
         events=[ChangeEventOut.model_validate(event) for event in change.events],
-        approvals=[ChangeEventOut.model_validate(e) for e in review.standing_approvals(change)],
+        approvals=[ChangeEventOut.model_validate(e) for e in history.standing_approvals(change)],
         actions=[
-            OfferedAction(action=action, refusal=review.refusal(db, change, caller, action))
-            for action, transition in TRANSITIONS.items()
-            if change.state in transition.sources
+            OfferedAction(action=action, refusal=permissions.refusal(db, change, caller, action))
+            for action in AVAILABILITY
+            if caller and permissions.is_available(change, action)
         ],
     )
 
 
-def describe_hosts(db: Session, change: Change) -> list[ChangeHostDetail]:
-    current = select(ChangePlan).filter_by(change_id=change.id, revision=change.revision)
-    stored = {row.host_id: row for row in db.scalars(current)}
-    return [_describe_host(change, host, stored[host.host_id]) for host in change.hosts]
-
-
 def _describe_host(change: Change, host: ChangeHost, stored: ChangePlan) -> ChangeHostDetail:
     plan = Plan.model_validate(stored.plan)
-    return ChangeHostDetail(
-        **_summarise_host(host).model_dump(),
-        bundle_id=stored.bundle_id,
-        findings=[Finding.model_validate(finding) for finding in stored.findings],
-        plan=plan,
-        runbook=content.runbook(plan, content.patch_name(change.number, host.name)),
+    return ChangeHostDetail.model_validate(
+        {
+            **_summarise_host(host).model_dump(),
+            "bundle_id": stored.bundle_id,
+            "findings": stored.findings,
+            "plan": plan,
+            "runbook": content.runbook(plan, content.file_name(change.number, host.name, "patch")),
+            "standing": host.standing,
+        }
     )
 
 
 def _summarise_host(host: ChangeHost) -> ChangeHostSummary:
-    return ChangeHostSummary(
-        id=host.host_id, name=host.name, state=host.state, applied_at=host.applied_at
-    )
+    return ChangeHostSummary.model_validate(host).model_copy(update={"id": host.host_id})

@@ -1,4 +1,4 @@
-"""The states of a change, and which action leads from which state to which."""
+"""The states of a change, and which action can be taken in which."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -10,41 +10,52 @@ class ChangeState(StrEnum):
     CHANGES_REQUESTED = "changes-requested"
     APPROVED = "approved"
     APPLIED = "applied"
+    VERIFIED = "verified"
+    ROLLED_BACK = "rolled-back"
     CLOSED = "closed"
 
 
 class ChangeAction(StrEnum):
     CREATE = "create"
+    REVISE = "revise"
+    REGENERATE = "regenerate"
     REQUEST_REVIEW = "request-review"
     APPROVE = "approve"
     REQUEST_CHANGES = "request-changes"
     MARK_APPLIED = "mark-applied"
+    MARK_ROLLED_BACK = "mark-rolled-back"
     CLOSE = "close"
+    # Only TuneDiff itself does these.
+    MARK_STALE = "mark-stale"
+    CONFIRM = "confirm"
+    JUDGE = "judge"
+    VERIFY = "verify"
 
 
 class ChangeHostState(StrEnum):
     PENDING = "pending"
     APPLIED = "applied"
+    ROLLED_BACK = "rolled-back"
 
 
-class Transition(NamedTuple):
-    sources: tuple[ChangeState, ...]
-    target: ChangeState
+class Availability(NamedTuple):
+    states: tuple[ChangeState, ...]
     done: str
     """Completes "it cannot be …"."""
 
 
-_UNREVIEWED = (ChangeState.DRAFT, ChangeState.CHANGES_REQUESTED)
-_SUBMITTED = (ChangeState.IN_REVIEW, ChangeState.APPROVED)
+UNREVIEWED = (ChangeState.DRAFT, ChangeState.CHANGES_REQUESTED)
+SUBMITTED = (ChangeState.IN_REVIEW, ChangeState.APPROVED)
+OPEN = UNREVIEWED + SUBMITTED
+IN_PLACE = (ChangeState.APPLIED, ChangeState.VERIFIED)
 
-TRANSITIONS = {
-    ChangeAction.REQUEST_REVIEW: Transition(_UNREVIEWED, ChangeState.IN_REVIEW, "sent for review"),
-    ChangeAction.APPROVE: Transition((ChangeState.IN_REVIEW,), ChangeState.APPROVED, "approved"),
-    ChangeAction.REQUEST_CHANGES: Transition(
-        _SUBMITTED, ChangeState.CHANGES_REQUESTED, "sent back"
-    ),
-    ChangeAction.MARK_APPLIED: Transition(
-        (ChangeState.APPROVED,), ChangeState.APPLIED, "marked as applied"
-    ),
-    ChangeAction.CLOSE: Transition(_UNREVIEWED + _SUBMITTED, ChangeState.CLOSED, "closed"),
+AVAILABILITY = {
+    ChangeAction.REVISE: Availability(OPEN, "revised"),
+    ChangeAction.REGENERATE: Availability(OPEN, "regenerated"),
+    ChangeAction.REQUEST_REVIEW: Availability(UNREVIEWED, "sent for review"),
+    ChangeAction.APPROVE: Availability((ChangeState.IN_REVIEW,), "approved"),
+    ChangeAction.REQUEST_CHANGES: Availability(SUBMITTED, "sent back"),
+    ChangeAction.MARK_APPLIED: Availability((ChangeState.APPROVED,), "marked as applied"),
+    ChangeAction.MARK_ROLLED_BACK: Availability(OPEN + IN_PLACE, "marked as rolled back"),
+    ChangeAction.CLOSE: Availability(OPEN, "closed"),
 }

@@ -10,6 +10,9 @@ from tunediff.server.audit import service as audit
 from tunediff.server.hosts.models import Host, HostTag
 from tunediff.server.hosts.schemas import TagCount
 from tunediff.server.platform.database import lock
+from tunediff.server.platform.signals import Signal
+
+TAGS_CHANGED = Signal[[Session, Host]]()
 
 
 def has_tag(name: str) -> ColumnElement[bool]:
@@ -35,3 +38,4 @@ def set_tags(db: Session, host: Host, names: Iterable[str]) -> None:
         HostTag(organisation_id=host.organisation_id, name=name) for name in new - old
     ]
     audit.note(db, added=sorted(new - old), removed=sorted(old - new))
+    TAGS_CHANGED.send(db, host)

@@ -1,5 +1,19 @@
 import { Box, Group, Paper, Stack, Text, ThemeIcon } from "@mantine/core";
-import { Check, CheckCheck, Eye, type LucideIcon, Plus, Undo2, X } from "lucide-react";
+import {
+  BadgeCheck,
+  Gauge,
+  Pencil,
+  RefreshCw,
+  RotateCcw,
+  TriangleAlert,
+  Check,
+  CheckCheck,
+  Eye,
+  type LucideIcon,
+  Plus,
+  Undo2,
+  X,
+} from "lucide-react";
 
 import type { Schemas } from "@/api/client";
 import { Section } from "@/components/Section";
@@ -13,6 +27,13 @@ const EVENTS: Record<ChangeAction, { text: string; icon: LucideIcon; color: stri
   approve: { text: "approved", icon: Check, color: "green" },
   "request-changes": { text: "requested changes", icon: Undo2, color: "yellow" },
   "mark-applied": { text: "marked it as applied", icon: CheckCheck, color: "brand" },
+  "mark-rolled-back": { text: "marked it as rolled back", icon: RotateCcw, color: "yellow" },
+  revise: { text: "adjusted the edits", icon: Pencil, color: "gray" },
+  regenerate: { text: "regenerated the diffs", icon: RefreshCw, color: "gray" },
+  "mark-stale": { text: "saw a file change", icon: TriangleAlert, color: "yellow" },
+  confirm: { text: "saw it in effect", icon: CheckCheck, color: "brand" },
+  judge: { text: "judged its load tests", icon: Gauge, color: "blue" },
+  verify: { text: "verified it", icon: BadgeCheck, color: "green" },
   close: { text: "closed it", icon: X, color: "gray" },
 };
 
@@ -34,6 +55,7 @@ export function Activity({ events }: { events: Schemas["ChangeEventOut"][] }) {
                 </Text>
                 <Text size="xs" c="dimmed">
                   <Time value={event.created_at} />
+                  {event.revision > 1 && ` · revision ${event.revision}`}
                 </Text>
                 {event.comment && (
                   <Paper

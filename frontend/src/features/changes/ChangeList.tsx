@@ -15,15 +15,19 @@ import { StateTag } from "./StateTag";
 
 const FILTERS: { value: string; label: string; states?: ChangeState[] }[] = [
   { value: "all", label: "All" },
+  { value: "waiting", label: "Waiting for me" },
   { value: "open", label: "Open", states: ["draft", "in-review", "changes-requested", "approved"] },
-  { value: "applied", label: "Applied", states: ["applied"] },
-  { value: "closed", label: "Closed", states: ["closed"] },
+  { value: "applied", label: "Applied", states: ["applied", "verified"] },
+  { value: "closed", label: "Closed", states: ["closed", "rolled-back"] },
 ];
 
 export function ChangeList({ hostId }: { hostId?: string }) {
   const [search, setSearch] = useSearchParams();
   const filter = FILTERS.find(({ value }) => value === search.get("state"));
-  const query = useInfiniteQuery(changesQuery({ host_id: hostId, state: filter?.states }));
+  const waiting = filter?.value === "waiting";
+  const query = useInfiniteQuery(
+    changesQuery({ host_id: hostId, state: filter?.states, waiting_for_me: waiting }),
+  );
   const emptyTitle = filter?.states ? `No ${filter.value} changes` : "No changes yet";
   return (
     <>
@@ -41,7 +45,10 @@ export function ChangeList({ hostId }: { hostId?: string }) {
           query={query}
           columns={["Change", "State", "Hosts", "Risk", "Updated"]}
           empty={
-            <EmptyState icon={GitPullRequestArrow} title={emptyTitle}>
+            <EmptyState
+              icon={GitPullRequestArrow}
+              title={waiting ? "Nothing is waiting for you" : emptyTitle}
+            >
               Tick the findings that you want to fix on a host’s page, then choose Create change.
             </EmptyState>
           }
@@ -65,7 +72,7 @@ function Cells({ change }: { change: Schemas["ChangeSummary"] }) {
         </Text>
       </Table.Td>
       <Table.Td>
-        <StateTag state={change.state} />
+        <StateTag state={change.state} stale={change.stale} />
       </Table.Td>
       <Table.Td>
         {change.hosts.length > 2

@@ -1,24 +1,27 @@
-import { Button, Grid, Paper, Select, Stack, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
-import { Download } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
-import { useParams } from "react-router";
+import { Grid, Paper, Stack, Text } from "@mantine/core";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { lazy, Suspense } from "react";
+import { useParams, useSearchParams } from "react-router";
 
 import { PageHeader } from "@/components/PageHeader";
-import { Section } from "@/components/Section";
 import { Loaded, LoadingState } from "@/components/States";
 import { Time } from "@/components/Time";
 import { useSlots } from "@/lib/features";
-import { plural } from "@/lib/format";
 
 import { Activity } from "./Activity";
-import { type Change, changeQuery, patchUrl, ticketUrl } from "./api";
+import { Alerts } from "./Alerts";
+import { type Change, changeQuery, threadsQuery } from "./api";
+import { Conversation } from "./Conversation";
+import { EditDetails } from "./EditDetails";
+import { Exports } from "./Exports";
 import { Findings } from "./Findings";
+import { Hosts } from "./Hosts";
 import { Review } from "./Review";
+import { Reviewers } from "./Reviewers";
 import { StateTag } from "./StateTag";
 import { ManualSteps, Steps } from "./Steps";
 
-const FileDiff = lazy(async () => ({ default: (await import("./diff/FileDiff")).FileDiff }));
+const Files = lazy(async () => ({ default: (await import("./diff/Files")).Files }));
 
 export function ChangePage() {
   const { changeId = "" } = useParams();
@@ -30,32 +33,33 @@ export function ChangePage() {
 
 function ChangeView({ change }: { change: Change }) {
   const { changePanels } = useSlots();
-  const [hostId, setHostId] = useState<string | null>(null);
-  const host = change.hosts.find(({ id }) => id === hostId) ?? change.hosts[0];
-  const files = host?.plan.changes ?? [];
+  const [search, setSearch] = useSearchParams();
+  const threads = useInfiniteQuery(threadsQuery(change.id));
+  const host = change.hosts.find(({ id }) => id === search.get("host")) ?? change.hosts[0];
+  if (!host) return null;
   return (
     <>
       <PageHeader
         title={change.title}
         parents={[{ label: "Changes", to: "/changes" }]}
-        badge={<StateTag state={change.state} />}
+        badge={<StateTag state={change.state} stale={change.stale} />}
         description={
           <>
             #{change.number} · created by {change.author} <Time value={change.created_at} />
+            {change.revision > 1 && ` · revision ${change.revision}`}
           </>
         }
         actions={
           <>
-            {host && files.length > 0 && (
-              <DownloadButton href={patchUrl(change, host)} label="Download patch" />
-            )}
-            <DownloadButton href={ticketUrl(change)} label="Download ticket" />
+            <EditDetails change={change} />
+            <Exports change={change} host={host} />
           </>
         }
       />
       <Grid gutter="xl">
         <Grid.Col span={{ base: 12, lg: 8.5 }} miw={0}>
           <Stack gap="xl">
+            <Alerts change={change} />
             {change.description && (
               <Paper withBorder p="md">
                 <Text style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
@@ -63,65 +67,33 @@ function ChangeView({ change }: { change: Change }) {
                 </Text>
               </Paper>
             )}
-            {change.hosts.length > 1 && (
-              <Select
-                label="Host"
-                description={`A review covers all ${change.hosts.length} hosts. Each has diffs of its own files.`}
-                data={change.hosts.map(({ id, name }) => ({ value: id, label: name }))}
-                value={host?.id}
-                onChange={setHostId}
-                allowDeselect={false}
-                searchable
-              />
-            )}
-            {host && (
-              <>
-                <Findings host={host} />
-                <Section
-                  title="Files changed"
-                  description={plural(files.length, "file")}
-                  variant="plain"
-                >
-                  <Suspense fallback={<LoadingState label="Loading diffs" />}>
-                    <Stack>
-                      {files.map((file) => (
-                        <FileDiff key={file.path} file={file} />
-                      ))}
-                    </Stack>
-                  </Suspense>
-                </Section>
-                <ManualSteps steps={host.plan.manual} />
-                <Steps host={host} />
-              </>
-            )}
+            <Hosts
+              change={change}
+              shown={host}
+              onShow={(id) => setSearch({ host: id }, { replace: true, preventScrollReset: true })}
+            />
+            <Findings host={host} />
+            <Suspense fallback={<LoadingState label="Loading diffs" />}>
+              <Files change={change} threads={threads.data ?? []} />
+            </Suspense>
+            <ManualSteps steps={host.plan.manual} />
+            <Conversation change={change} query={threads} />
             {changePanels.map(({ id, Component }) => (
               <Suspense key={id} fallback={<LoadingState />}>
                 <Component changeId={change.id} hosts={change.hosts} />
               </Suspense>
             ))}
+            <Steps host={host} />
           </Stack>
         </Grid.Col>
         <Grid.Col span={{ base: 12, lg: 3.5 }} miw={0}>
           <Stack gap="xl">
             <Review change={change} />
+            <Reviewers change={change} />
             <Activity events={change.events} />
           </Stack>
         </Grid.Col>
       </Grid>
     </>
-  );
-}
-
-function DownloadButton({ href, label }: { href: string; label: string }) {
-  return (
-    <Button
-      component="a"
-      href={href}
-      download
-      variant="default"
-      leftSection={<Download size={15} aria-hidden />}
-    >
-      {label}
-    </Button>
   );
 }

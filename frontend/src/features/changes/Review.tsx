@@ -17,16 +17,20 @@ import { ConfirmButton } from "@/components/ConfirmButton";
 import { ActivationTag, RiskTag } from "@/components/FixTags";
 import { Section } from "@/components/Section";
 import { ErrorAlert } from "@/components/States";
+import { Tag } from "@/components/Tag";
+import { plural } from "@/lib/format";
 
-import { act, type Action, type Change, type ChangeState } from "./api";
+import { act, type Action, type Change, type ChangeState, may, offerOf } from "./api";
 
 const NEXT: Record<ChangeState, string> = {
   draft: "Read the diffs, then ask for a review.",
   "in-review": "Waiting for an approval.",
-  "changes-requested":
-    "A reviewer sent this back. Answer and ask again, or close it and create a new change.",
+  "changes-requested": "A reviewer sent this back. Answer or adjust the edits, then ask again.",
   approved: "Approved. Follow the steps on the host, then mark the change as applied.",
-  applied: "Applied. Its findings resolve once a capture under similar load no longer shows them.",
+  applied:
+    "Applied. It is verified once its load tests improve, or a capture under similar load shows it in effect with its findings gone.",
+  verified: "Verified.",
+  "rolled-back": "Rolled back. Its findings can go into a new change.",
   closed: "Closed.",
 };
 
@@ -35,6 +39,7 @@ const BUTTONS: (ButtonProps & { action: Action })[] = [
   { action: "approve", children: "Approve", color: "green" },
   { action: "mark-applied", children: "Mark as applied" },
   { action: "request-changes", children: "Request changes", variant: "default" },
+  { action: "mark-rolled-back", children: "Mark as rolled back", variant: "default" },
 ];
 
 export function Review({ change }: { change: Change }) {
@@ -43,7 +48,7 @@ export function Review({ change }: { change: Change }) {
   const [seenHash, setSeenHash] = useState(change.content_hash);
   const send = (action: Action) => act(change.id, action, { content_hash: seenHash, comment });
   const decide = useMutation({ mutationFn: send, onSuccess: () => setComment("") });
-  const offer = (action: Action) => change.actions.find((offered) => offered.action === action);
+  const offer = (action: Action) => offerOf(change, action);
   const refusals = new Set(change.actions.flatMap(({ refusal }) => refusal ?? []));
   const mayAct = change.actions.some(({ refusal }) => !refusal);
   return (
@@ -53,12 +58,15 @@ export function Review({ change }: { change: Change }) {
           {NEXT[change.state]}
         </Text>
         <Group gap={6}>
+          <Tag tone={change.approvals.length >= change.approvals_needed ? "good" : "neutral"}>
+            {change.approvals.length} of {plural(change.approvals_needed, "approval")}
+          </Tag>
           <RiskTag risk={change.risk} />
           {change.activation && <ActivationTag activation={change.activation} />}
         </Group>
         {seenHash !== change.content_hash && (
           <Alert color="yellow" p="sm">
-            The diffs changed while this page was open.
+            The diffs have changed since you opened this page.
             <Button
               variant="default"
               size="xs"
@@ -102,7 +110,7 @@ export function Review({ change }: { change: Change }) {
           >
             Content <Code>{change.content_hash.replace("sha256:", "").slice(0, 12)}</Code>
           </Text>
-          {offer("close")?.refusal === null && (
+          {may(change, "close") && (
             <ConfirmButton
               variant="subtle"
               color="gray"

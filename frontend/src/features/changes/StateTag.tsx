@@ -1,5 +1,9 @@
+import { Group } from "@mantine/core";
 import {
+  BadgeCheck,
   Check,
+  RotateCcw,
+  TriangleAlert,
   CheckCheck,
   GitPullRequestArrow,
   GitPullRequestClosed,
@@ -18,14 +22,23 @@ const STATES: Record<ChangeState, { label: string; tone: Tone; icon: LucideIcon 
   "changes-requested": { label: "Changes requested", tone: "warn", icon: Undo2 },
   approved: { label: "Approved", tone: "good", icon: Check },
   applied: { label: "Applied", tone: "accent", icon: CheckCheck },
+  verified: { label: "Verified", tone: "good", icon: BadgeCheck },
+  "rolled-back": { label: "Rolled back", tone: "warn", icon: RotateCcw },
   closed: { label: "Closed", tone: "neutral", icon: GitPullRequestClosed },
 };
 
-export function StateTag({ state }: { state: ChangeState }) {
+export function StateTag({ state, stale }: { state: ChangeState; stale?: boolean }) {
   const { label, tone, icon } = STATES[state];
   return (
-    <Tag tone={tone} icon={icon}>
-      {label}
-    </Tag>
+    <Group gap={6}>
+      <Tag tone={tone} icon={icon}>
+        {label}
+      </Tag>
+      {stale && (
+        <Tag tone="warn" icon={TriangleAlert}>
+          Stale
+        </Tag>
+      )}
+    </Group>
   );
 }

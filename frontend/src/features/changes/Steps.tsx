@@ -63,13 +63,14 @@ export function ManualSteps({ steps }: { steps: Schemas["ManualStep"][] }) {
   if (!steps.length) return null;
   return (
     <Section
-      title="Manual steps"
+      title="Manual steps and cautions"
       description="To check or do by hand, because the patch does not cover it."
     >
       <Stack>
         {steps.map((step, index) => (
           <Box key={index}>
             <Text size="sm" mb={step.snippet ? 6 : 0} style={{ overflowWrap: "anywhere" }}>
+              <b>{step.kind === "caution" ? "Caution: " : "By hand: "}</b>
               {step.message}
             </Text>
             {step.snippet && <Command label="snippet">{step.snippet}</Command>}

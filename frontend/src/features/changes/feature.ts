@@ -3,8 +3,12 @@ import { lazy } from "react";
 
 import type { Feature } from "@/lib/features";
 
+import { WaitingCount } from "./WaitingCount";
+
 export default {
-  nav: [{ label: "Changes", to: "/changes", icon: GitPullRequestArrow, order: 20 }],
+  nav: [
+    { label: "Changes", to: "/changes", icon: GitPullRequestArrow, order: 20, Badge: WaitingCount },
+  ],
   routes: [
     {
       path: "/changes",
@@ -21,6 +25,14 @@ export default {
       path: "changes",
       order: 15,
       Component: lazy(async () => ({ default: (await import("./ChangeList")).ChangeList })),
+    },
+  ],
+  settings: [
+    {
+      label: "Approvals",
+      path: "approvals",
+      order: 35,
+      Component: lazy(async () => ({ default: (await import("./ApprovalPolicy")).ApprovalPolicy })),
     },
   ],
   findingActions: [

@@ -1,27 +1,55 @@
 import "react-diff-view/style/index.css";
 
 import { Group, Paper, Text } from "@mantine/core";
-import { FileText } from "lucide-react";
-import { useMemo } from "react";
-import { Decoration, Diff, Hunk, markEdits, tokenize } from "react-diff-view";
+import { FileText, MessageSquarePlus } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import {
+  Decoration,
+  Diff,
+  getChangeKey,
+  Hunk,
+  markEdits,
+  tokenize,
+  type ViewType,
+} from "react-diff-view";
 
 import type { Schemas } from "@/api/client";
 import { ActivationTag, RiskTag } from "@/components/FixTags";
 import { Tag } from "@/components/Tag";
 
 import classes from "./FileDiff.module.css";
-import { parseHunks, placeEdits, revealHidden } from "./layout";
+import { anchorOf, type LineAnchor, parseHunks, placeEdits, revealHidden } from "./layout";
 
-export function FileDiff({ file }: { file: Schemas["FileChange"] }) {
+interface Props {
+  file: Schemas["FileChange"];
+  view?: ViewType;
+  /** Shown in the header, such as the hosts that get this diff. */
+  note?: ReactNode;
+  /** What to show under a line, if anything. */
+  below?: (anchor: LineAnchor) => ReactNode;
+  onComment?: (anchor: LineAnchor) => void;
+}
+
+export function FileDiff({ file, view = "unified", note, below, onComment }: Props) {
   const hunks = useMemo(() => parseHunks(revealHidden(file.diff)), [file.diff]);
   const tokens = useMemo(
     () => tokenize(hunks, { enhancers: [markEdits(hunks, { type: "block" })] }),
     [hunks],
   );
   const { placed, loose } = placeEdits(hunks, file.edits);
-  const widgets = Object.fromEntries(
-    Object.entries(placed).map(([key, edits]) => [key, <Reasons edits={edits} />]),
-  );
+  const widgets: Record<string, ReactNode> = {};
+  for (const line of hunks.flatMap((hunk) => hunk.changes)) {
+    const edits = placed[getChangeKey(line)];
+    const extra = below?.(anchorOf(line));
+    if (edits || extra) {
+      widgets[getChangeKey(line)] = (
+        <div className={classes.reasons}>
+          {edits && <Reasons edits={edits} />}
+          {extra}
+        </div>
+      );
+    }
+  }
   const count = (type: string) =>
     hunks.flatMap((hunk) => hunk.changes).filter((line) => line.type === type).length;
   const isNew = file.base_fingerprint === null;
@@ -31,6 +59,7 @@ export function FileDiff({ file }: { file: Schemas["FileChange"] }) {
         <FileText size={15} aria-hidden />
         <code className={classes.path}>{revealHidden(file.path)}</code>
         {isNew && <Tag tone="good">New file</Tag>}
+        {note}
         <Text size="xs" fw={600} ml="auto" c="green">
           +{count("insert")}
         </Text>
@@ -39,11 +68,29 @@ export function FileDiff({ file }: { file: Schemas["FileChange"] }) {
         </Text>
       </figcaption>
       <Diff
-        viewType="unified"
+        viewType={view}
         diffType={isNew ? "add" : "modify"}
         hunks={hunks}
         tokens={tokens}
         widgets={widgets}
+        renderGutter={({ change: line, side, renderDefault }) => {
+          const anchor = anchorOf(line);
+          return (
+            <>
+              {onComment && side === anchor.side && (
+                <button
+                  type="button"
+                  className={classes.comment}
+                  aria-label={`Comment on ${anchor.side} line ${anchor.line}`}
+                  onClick={() => onComment(anchor)}
+                >
+                  <MessageSquarePlus size={13} aria-hidden />
+                </button>
+              )}
+              {renderDefault()}
+            </>
+          );
+        }}
       >
         {(shown) =>
           shown.flatMap((hunk) => [
@@ -54,14 +101,18 @@ export function FileDiff({ file }: { file: Schemas["FileChange"] }) {
           ])
         }
       </Diff>
-      {loose.length > 0 && <Reasons edits={loose} />}
+      {loose.length > 0 && (
+        <div className={classes.reasons}>
+          <Reasons edits={loose} />
+        </div>
+      )}
     </Paper>
   );
 }
 
 function Reasons({ edits }: { edits: Schemas["Edit"][] }) {
   return (
-    <div className={classes.reasons}>
+    <>
       {edits.map((edit) => (
         <div key={edit.id} role="note" className={classes.reason}>
           <Group gap={6}>
@@ -74,8 +125,13 @@ function Reasons({ edits }: { edits: Schemas["Edit"][] }) {
           <Text size="sm" c="dimmed" mt={4}>
             {edit.reason}
           </Text>
+          {edit.trade_off && (
+            <Text size="sm" c="var(--td-warn)" mt={4}>
+              Trade-off: {edit.trade_off}
+            </Text>
+          )}
         </div>
       ))}
-    </div>
+    </>
   );
 }

@@ -36,3 +36,14 @@ export function revealHidden(text: string): string {
     return `\\u${(char.codePointAt(0) ?? 0).toString(16).padStart(4, "0")}`;
   });
 }
+
+export interface LineAnchor {
+  side: "old" | "new";
+  line: number;
+}
+
+/** A removed line is known by its old number, and any other by its new one. */
+export function anchorOf(change: ChangeData): LineAnchor {
+  if (change.type === "normal") return { side: "new", line: change.newLineNumber };
+  return { side: change.type === "delete" ? "old" : "new", line: change.lineNumber };
+}

@@ -1,28 +1,29 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tunediff.server.accounts.auth import Approver, Engineer, Principal, Viewer
-from tunediff.server.changes import content, review, service
+from tunediff.server.changes import permissions, review, revisions, service
 from tunediff.server.changes.models import Change, ChangeHost
+from tunediff.server.changes.routes.lookup import change_of
 from tunediff.server.changes.schemas import (
     ChangeDetail,
+    ChangeEdit,
     ChangeNote,
     ChangeSummary,
     ChangeVerdict,
+    HostsNote,
     NewChange,
+    NewRevision,
+    Reviewer,
+    RevisionComparison,
 )
 from tunediff.server.changes.workflow import ChangeAction, ChangeState
-from tunediff.server.platform.database import get_owned
 from tunediff.server.platform.dependencies import Db
-from tunediff.server.platform.downloads import download, file_of
-from tunediff.server.platform.errors import InvalidError, NotFoundError
 from tunediff.server.platform.paging import Page, Paging, paginate
-
-DIFF = "text/x-diff"
 
 router = APIRouter(prefix="/changes", tags=["changes"])
 
@@ -40,6 +41,7 @@ def list_changes(
     db: Db,
     host_id: UUID | None = None,
     state: Annotated[list[ChangeState] | None, Query()] = None,
+    waiting_for_me: bool = False,
 ) -> Page[ChangeSummary]:
     """The newest first. Repeat `state` to ask for several."""
     changes = select(Change).filter_by(organisation_id=caller.organisation_id)
@@ -47,27 +49,54 @@ def list_changes(
         changes = changes.where(Change.hosts.any(ChangeHost.host_id == host_id))
     if state:
         changes = changes.where(Change.state.in_(state))
+    if waiting_for_me:
+        changes = changes.where(permissions.waits_for(caller))
     return paginate(db, changes, page, by=[Change.number], descending=True, show=service.summarise)
 
 
 @router.get("/{change_id}")
 def get_change(change_id: UUID, caller: Viewer, db: Db) -> ChangeDetail:
-    return service.describe(db, get_owned(db, Change, caller.organisation_id, change_id), caller)
+    return service.describe(db, change_of(db, caller, change_id), caller)
 
 
-@router.get("/{change_id}/patch", response_class=Response, responses={200: file_of(DIFF)})
-def download_patch(
-    change_id: UUID, caller: Viewer, db: Db, host_id: UUID | None = None
-) -> Response:
-    """One host's diffs, for `patch -p1` from `/`. A change of several hosts needs `host_id`."""
-    change = get_owned(db, Change, caller.organisation_id, change_id)
-    hosts = [host for host in service.describe_hosts(db, change) if host_id in (None, host.id)]
-    if len(hosts) > 1:
-        raise InvalidError(f"Each of these {len(hosts)} hosts has its own patch. Pass host_id.")
-    if not hosts or not hosts[0].plan.changes:
-        raise NotFoundError(f"Change #{change.number} has no diffs for the host {host_id}.")
-    name = content.patch_name(change.number, hosts[0].name)
-    return download(content.patch(hosts[0].plan), DIFF, name)
+@router.patch("/{change_id}")
+def edit_change(change_id: UUID, request: ChangeEdit, caller: Engineer, db: Db) -> ChangeDetail:
+    """Edit its title, description or requested reviewers."""
+    change = change_of(db, caller, change_id)
+    review.edit(db, change, request)
+    return service.describe(db, change, caller)
+
+
+@router.get("/{change_id}/possible-reviewers")
+def list_possible_reviewers(change_id: UUID, caller: Engineer, db: Db) -> Page[Reviewer]:
+    members = review.possible_reviewers(db, change_of(db, caller, change_id))
+    return Page(items=[Reviewer(user_id=m.user_id, name=m.user.name) for m in members], next=None)
+
+
+@router.post("/{change_id}/revisions", status_code=201)
+def revise_change(change_id: UUID, request: NewRevision, caller: Engineer, db: Db) -> ChangeDetail:
+    """Drop an edit, change a value or opt into a trade-off. New diffs need a new approval."""
+    change = change_of(db, caller, change_id)
+    revisions.revise(db, change, caller, request.revision, request.options)
+    return service.describe(db, change, caller)
+
+
+@router.get("/{change_id}/revisions/compare")
+def compare_revisions(
+    change_id: UUID, caller: Viewer, db: Db, earlier: int | None = None, later: int | None = None
+) -> RevisionComparison:
+    """By default, the current revision against the one before it."""
+    change = change_of(db, caller, change_id)
+    later = change.revision if later is None else later
+    return revisions.compare(db, change, max(later - 1, 1) if earlier is None else earlier, later)
+
+
+@router.post("/{change_id}/regenerate")
+def regenerate_change(change_id: UUID, caller: Engineer, db: Db) -> ChangeDetail:
+    """Write the same values into the files as they are now. Identical diffs stay approved."""
+    change = change_of(db, caller, change_id)
+    revisions.regenerate(db, change, caller)
+    return service.describe(db, change, caller)
 
 
 @router.post("/{change_id}/request-review")
@@ -95,10 +124,17 @@ def request_changes(
 
 @router.post("/{change_id}/mark-applied")
 def mark_applied(
-    change_id: UUID, caller: Engineer, db: Db, note: ChangeNote | None = None
+    change_id: UUID, caller: Engineer, db: Db, note: HostsNote | None = None
 ) -> ChangeDetail:
-    """Record that an approved change was applied to all of its hosts."""
+    """Record that you applied an approved change. The next capture confirms it."""
     return _act(db, caller, change_id, ChangeAction.MARK_APPLIED, note)
+
+
+@router.post("/{change_id}/mark-rolled-back")
+def mark_rolled_back(
+    change_id: UUID, caller: Engineer, db: Db, note: HostsNote | None = None
+) -> ChangeDetail:
+    return _act(db, caller, change_id, ChangeAction.MARK_ROLLED_BACK, note)
 
 
 @router.post("/{change_id}/close")
@@ -115,7 +151,15 @@ def _act(
     action: ChangeAction,
     note: ChangeNote | ChangeVerdict | None,
 ) -> ChangeDetail:
-    change = get_owned(db, Change, caller.organisation_id, change_id)
+    change = change_of(db, caller, change_id)
     note = note or ChangeNote()
-    review.act(db, change, caller, action, comment=note.comment, seen_hash=note.content_hash)
+    review.act(
+        db,
+        change,
+        caller,
+        action,
+        comment=note.comment,
+        seen_hash=note.content_hash,
+        host_ids=note.host_ids if isinstance(note, HostsNote) else None,
+    )
     return service.describe(db, change, caller)

@@ -1,0 +1,101 @@
+from uuid import UUID
+
+from tests.engine.builders import nginx_conf, overloaded_nginx
+from tests.server.changes.scenes import (
+    act,
+    after_applying,
+    approved,
+    propose,
+    read,
+    revise,
+    url,
+    with_conf,
+)
+from tests.server.harness import ok, refused
+from tunediff.server.changes.models import Change
+from tunediff.server.changes.outcome import record_verdict
+
+
+def approved_host(server, admin):
+    host = server.host_with(overloaded_nginx().build())
+    return host, approved(server, admin, server.user("approver"), host)
+
+
+def test_a_file_that_changes_underneath_makes_it_stale_until_regenerated(server, admin):
+    host, change = approved_host(server, admin)
+    host.upload(overloaded_nginx().build())
+    assert not read(admin, change)["stale"]
+
+    host.upload(with_conf(overloaded_nginx(), nginx_conf(connections=9000)).build())
+    stale = read(admin, change)
+    assert (stale["stale"], stale["hosts"][0]["stale_paths"]) == (True, ["/etc/nginx/nginx.conf"])
+    fresh = ok(admin.post(url(change, "/regenerate")))
+    assert (fresh["stale"], fresh["state"]) == (False, "approved"), "the edit is outside the hunk"
+
+    host.upload(with_conf(overloaded_nginx(), nginx_conf(location="return 204;")).build())
+    assert ok(admin.post(url(change, "/regenerate")))["state"] == "in-review"
+
+
+def test_a_stale_change_cannot_be_approved(server, admin):
+    host = server.host_with(overloaded_nginx().build())
+    change = ok(act(admin, ok(propose(admin, host)), "request-review"))
+    host.upload(with_conf(overloaded_nginx(), nginx_conf(connections=9000)).build())
+    assert "Regenerate" in refused(act(admin, change, "approve"), 409)
+
+
+def test_marked_applied_it_is_confirmed_by_live_values_and_verified_under_load(server, admin):
+    host, change = approved_host(server, admin)
+    ok(act(admin, change, "mark-applied"))
+
+    host.upload(after_applying(change, live=False))
+    entry = read(admin, change)["hosts"][0]
+    assert entry["confirmed_at"] is None
+    assert [v["live"] for v in entry["standing"]["values"] if not v["matches"]] == ["128"]
+
+    host.upload(after_applying(change, accepts=0))
+    quiet = read(admin, change)
+    assert (quiet["state"], bool(quiet["hosts"][0]["confirmed_at"])) == ("applied", True)
+
+    host.upload(after_applying(change))
+    assert read(admin, change)["state"] == "verified"
+
+
+def test_an_approved_change_that_shows_up_on_the_host_is_noticed(server, admin):
+    host, change = approved_host(server, admin)
+    host.upload(after_applying(change))
+    noticed = read(admin, change)
+    assert (noticed["state"], noticed["stale"]) == ("verified", False)
+    assert [(e["actor"], e["action"]) for e in noticed["events"][-3:]] == [
+        ("TuneDiff", "mark-applied"),
+        ("TuneDiff", "confirm"),
+        ("TuneDiff", "verify"),
+    ]
+
+
+def test_verdicts_verify_or_unverify_but_never_roll_back(server, admin):
+    _, change = approved_host(server, admin)
+    ok(act(admin, change, "mark-applied"))
+    for verdict, state in [
+        ("inconclusive", "applied"),
+        ("improved", "verified"),
+        ("mixed", "applied"),
+        ("regressed", "applied"),
+    ]:
+        with server.sessions.begin() as db:
+            record_verdict(db, db.get(Change, UUID(change["id"])), verdict)
+        assert read(admin, change)["state"] == state
+    assert ok(act(admin, change, "mark-rolled-back"))["state"] == "rolled-back"
+
+
+def test_hosts_are_applied_one_by_one_and_then_the_diffs_are_fixed(server, admin):
+    hosts = [server.host_with(overloaded_nginx(name).build()) for name in ("web-1", "web-2")]
+    change = approved(server, admin, server.user("approver"), *hosts)
+    partly = ok(act(admin, change, "mark-applied", host_ids=[hosts[0].id]))
+    assert [partly["state"], *(h["state"] for h in partly["hosts"])] == [
+        "approved",
+        "applied",
+        "pending",
+    ]
+    assert "already applied on web-1" in refused(revise(admin, change), 409)
+    refused(act(admin, change, "mark-applied", host_ids=[hosts[0].id]), 409)
+    assert ok(act(admin, change, "mark-applied"))["state"] == "applied"

@@ -1,0 +1,72 @@
+"""A change's events, and the approvals among them that still stand."""
+
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy.orm import Session
+
+from tunediff.server.audit import service as audit
+from tunediff.server.audit.models import ActorKind
+from tunediff.server.changes.models import Change, ChangeEvent
+from tunediff.server.changes.workflow import ChangeAction
+from tunediff.server.platform.models import now
+from tunediff.server.platform.signals import Signal
+
+CHANGE_EVENT = Signal[[Session, Change, ChangeEvent]]()
+"""Sent once the change is in its new state."""
+
+
+def record(
+    change: Change, actor: audit.Actor, action: ChangeAction, comment: str = ""
+) -> ChangeEvent:
+    """The caller holds the change's lock."""
+    user_id = actor.id if actor.kind in (ActorKind.USER, ActorKind.TOKEN) else None
+    change.updated_at = now()
+    event = ChangeEvent(
+        organisation_id=change.organisation_id,
+        created_at=change.updated_at,
+        position=len(change.events) + 1,
+        action=action,
+        actor_id=user_id,
+        actor=actor.name,
+        comment=comment,
+        revision=change.revision,
+        content_hash=change.content_hash,
+        self_approved=action == ChangeAction.APPROVE and user_id in authors(change),
+    )
+    change.events.append(event)
+    return event
+
+
+def announce(db: Session, change: Change, actor: audit.Actor, event: ChangeEvent) -> None:
+    """Tell the audit log and other domains. A request is audited already, and only gets detail."""
+    db.flush()
+    detail: dict[str, Any] = {"revision": event.revision, "content_hash": event.content_hash}
+    if actor.kind == ActorKind.SYSTEM:
+        name = f"{event.action.replace('-', '_')}_change"
+        audit.record(db, change.organisation_id, name, change, note=event.comment, **detail)
+    else:
+        audit.note(db, change, **detail)
+    CHANGE_EVENT.send(db, change, event)
+
+
+def log(
+    db: Session, change: Change, actor: audit.Actor, action: ChangeAction, comment: str = ""
+) -> None:
+    announce(db, change, actor, record(change, actor, action, comment))
+
+
+def authors(change: Change) -> set[UUID]:
+    """Whoever chose what the diffs say: the creator, and anyone who changed or dropped an edit."""
+    revisers = [event.actor_id for event in change.events if event.action == ChangeAction.REVISE]
+    return {user_id for user_id in (change.author_id, *revisers) if user_id}
+
+
+def standing_approvals(change: Change) -> list[ChangeEvent]:
+    approvals: list[ChangeEvent] = []
+    for event in change.events:
+        if event.action == ChangeAction.REQUEST_CHANGES:
+            approvals = []
+        elif event.action == ChangeAction.APPROVE and event.content_hash == change.content_hash:
+            approvals.append(event)
+    return approvals

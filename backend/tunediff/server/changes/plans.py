@@ -1,0 +1,62 @@
+"""Storing and reading each revision's plans."""
+
+from uuid import UUID
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from tunediff.engine.model.plan import Plan
+from tunediff.server.changes import content
+from tunediff.server.changes.models import Change, ChangePlan
+from tunediff.server.changes.planning import HostPlan
+from tunediff.server.jobs.service import enqueue
+from tunediff.server.platform.errors import NotFoundError
+
+WATCH = "changes.watch"
+
+
+def stored_plans(
+    db: Session, change: Change, revision: int | None = None
+) -> dict[UUID, ChangePlan]:
+    """By host, in the change's order of hosts."""
+    number = change.revision if revision is None else revision
+    if not 1 <= number <= change.revision:
+        raise NotFoundError(f"Change #{change.number} has no revision {number}.")
+    rows = db.scalars(select(ChangePlan).filter_by(change_id=change.id, revision=number))
+    by_host = {row.host_id: row for row in rows}
+    return {host.host_id: by_host[host.host_id] for host in change.hosts}
+
+
+def plans_of(db: Session, change: Change, revision: int | None = None) -> dict[UUID, Plan]:
+    rows = stored_plans(db, change, revision)
+    return {host_id: Plan.model_validate(row.plan) for host_id, row in rows.items()}
+
+
+def store_plans(db: Session, change: Change, planned: list[HostPlan]) -> None:
+    """Make these the plans of the change's current revision."""
+    plans = {each.host.id: each.plan for each in planned}
+    change.content_hash = content.content_hash(plans)
+    change.risk = content.highest_risk(plans.values())
+    for host in change.hosts:
+        host.has_diffs = bool(plans[host.host_id].changes)
+        host.stale_paths, host.standing = [], None
+    for each in planned:
+        db.add(
+            ChangePlan(
+                organisation_id=change.organisation_id,
+                change_id=change.id,
+                revision=change.revision,
+                host_id=each.host.id,
+                bundle_id=each.bundle_id,
+                findings=[finding.model_dump(mode="json") for finding in each.findings],
+                options=each.options.model_dump(mode="json"),
+                plan=each.plan.model_dump(mode="json"),
+            )
+        )
+        if each.host.latest_bundle_id != each.bundle_id:
+            watch_later(db, change, each.host.id)
+
+
+def watch_later(db: Session, change: Change, host_id: UUID) -> None:
+    """Have the host's latest capture compared with the change's plan."""
+    enqueue(db, change.organisation_id, WATCH, change_id=str(change.id), host_id=str(host_id))

@@ -1,0 +1,96 @@
+"""New revisions of a change's diffs, and what changed between two."""
+
+from collections import defaultdict
+from uuid import UUID
+
+from sqlalchemy.orm import Session
+
+from tunediff.engine.model.findings import Finding
+from tunediff.engine.model.plan import Plan, PlanOptions
+from tunediff.server.accounts.auth import Principal
+from tunediff.server.changes import content, history, policy
+from tunediff.server.changes.models import Change
+from tunediff.server.changes.permissions import claim
+from tunediff.server.changes.planning import HostPlan, plan_host, require_known_options
+from tunediff.server.changes.plans import plans_of, store_plans, stored_plans
+from tunediff.server.changes.schemas import EditDifference, RevisionComparison
+from tunediff.server.changes.workflow import ChangeAction
+from tunediff.server.hosts.models import Host
+from tunediff.server.platform.errors import ConflictError
+
+
+def revise(
+    db: Session, change: Change, caller: Principal, after: int, options: PlanOptions
+) -> None:
+    planned = _replan(db, change, options)
+    require_known_options(planned)
+    _add(db, change, caller, ChangeAction.REVISE, after, planned)
+
+
+def regenerate(db: Session, change: Change, caller: Principal) -> None:
+    """The same values in the files as they are now, so that identical diffs stay approved."""
+    _add(db, change, caller, ChangeAction.REGENERATE, change.revision, _replan(db, change, None))
+
+
+def _replan(db: Session, change: Change, options: PlanOptions | None) -> list[HostPlan]:
+    stale = {host.host_id for host in change.hosts if host.stale_paths}
+    planned = []
+    for host_id, row in stored_plans(db, change).items():
+        host = db.get_one(Host, host_id)
+        bundle_id = (host.latest_bundle_id if host_id in stale else None) or row.bundle_id
+        findings = [Finding.model_validate(finding) for finding in row.findings]
+        chosen = PlanOptions.model_validate(row.options) if options is None else options
+        planned.append(plan_host(db, host, bundle_id, findings, chosen))
+    return planned
+
+
+def _add(
+    db: Session,
+    change: Change,
+    caller: Principal,
+    action: ChangeAction,
+    after: int,
+    planned: list[HostPlan],
+) -> None:
+    claim(db, change, caller, action, None)
+    if change.revision != after:
+        raise ConflictError(
+            f"Revision {change.revision} was made while you worked on revision {after}. "
+            "Read it, then make your edit again.",
+            code="edit-conflict",
+        )
+    change.revision += 1
+    store_plans(db, change, planned)
+    event = history.record(change, caller.actor, action)
+    policy.reassess(db, change)
+    history.announce(db, change, caller.actor, event)
+
+
+def compare(db: Session, change: Change, earlier: int, later: int) -> RevisionComparison:
+    before, after = plans_of(db, change, earlier), plans_of(db, change, later)
+    hosts_by_difference: dict[tuple[str, str | None, str | None], list[str]] = defaultdict(list)
+    for host in change.hosts:
+        old, new = _values(before[host.host_id]), _values(after[host.host_id])
+        for setting in {**old, **new}:
+            if old.get(setting) != new.get(setting):
+                hosts_by_difference[setting, old.get(setting), new.get(setting)].append(host.name)
+    return RevisionComparison(
+        edits=[
+            EditDifference(setting=setting, before=old, after=new, hosts=hosts)
+            for (setting, old, new), hosts in hosts_by_difference.items()
+        ],
+        removed=content.shared_diffs(_only_in(before, after)),
+        added=content.shared_diffs(_only_in(after, before)),
+    )
+
+
+def _values(plan: Plan) -> dict[str, str]:
+    return {edit.setting: edit.new or "removed" for edit in content.edits_of([plan])}
+
+
+def _only_in(these: dict[UUID, Plan], others: dict[UUID, Plan]) -> dict[UUID, Plan]:
+    def own(host_id: UUID) -> Plan:
+        shared = {file.diff for file in others[host_id].changes}
+        return Plan(changes=tuple(f for f in these[host_id].changes if f.diff not in shared))
+
+    return {host_id: own(host_id) for host_id in these}
