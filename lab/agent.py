@@ -5,11 +5,14 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import yaml
+
 from lab.host import LAB, LabHost
 from lab.processes import LabError, await_ready, running, wait_until
 from lab.programs.program import Program
 
 BINARY = LAB.parent / "bin" / "tunediff-agent"
+CONFIG = "/etc/tunediff-agent/config.yaml"
 BUNDLE = "/tmp/bundle.tar.gz"
 
 
@@ -17,6 +20,9 @@ def install(host: LabHost, programs: Sequence[Program] = ()) -> None:
     if not BINARY.exists():
         raise LabError(f"{BINARY} is missing. Run `make build`.")
     shutil.copy(BINARY, host.path("/usr/local/bin"))
+    if databases := [access for program in programs if (access := program.agent_access())]:
+        host.write(CONFIG, yaml.safe_dump({"databases": databases}))
+        host.path(CONFIG).chmod(0o600)
 
 
 @contextlib.contextmanager

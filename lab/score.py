@@ -1,11 +1,11 @@
 """Run scenarios with the real agent, and judge what the rules say of them."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab.recording import record
 from lab.scenarios.scenario import Scenario, Variant
 from lab.stack import Running, started
 from tunediff.engine.analysis import analyze_bundle
@@ -88,7 +88,6 @@ class Trial:
     def _capture(self, running: Running, suffix: str) -> Report:
         bundle = running.measure(CAPTURE_SECONDS).bundle
         if self.record:
-            self.record.mkdir(parents=True, exist_ok=True)
             name = f"{self.scenario.name}{'-other' if self.other else ''}{suffix}.tar.gz"
-            shutil.copyfile(bundle, self.record / name)
+            record(bundle, self.record / name)
         return analyze_bundle(bundle.read_bytes())

@@ -22,6 +22,10 @@ class MariaDB(Program):
     def command(self) -> list[str]:
         return ["mariadbd"]
 
+    def agent_access(self) -> dict[str, str]:
+        address = f"127.0.0.1:{self.port}"
+        return {"kind": "mariadb", "address": address, "user": "tunediff", "password": PASSWORD}
+
     def install(self, host: LabHost) -> None:
         limit = f"max_connections = {self.max_connections}\n" if self.max_connections else ""
         host.write("/etc/mysql/my.cnf", "!includedir /etc/mysql/mariadb.conf.d/\n")

@@ -22,6 +22,10 @@ class Program(ABC):
     def command(self) -> list[str]:
         """It must stay in the foreground."""
 
+    def agent_access(self) -> dict[str, str] | None:
+        """Its entry under `databases` in the agent's config."""
+        return None
+
     def start(self, host: LabHost, prefix: Sequence[str] = ()) -> None:
         limit = ["prlimit", f"--nofile={self.nofile}:"]
         pid = host.spawn(*prefix, *limit, *self.command(), log=self._log)

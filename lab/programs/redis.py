@@ -15,6 +15,9 @@ class Redis(Program):
     def command(self) -> list[str]:
         return ["redis-server", CONFIG]
 
+    def agent_access(self) -> dict[str, str]:
+        return {"kind": "redis", "address": f"127.0.0.1:{self.port}"}
+
     def install(self, host: LabHost) -> None:
         host.write(
             CONFIG,
