@@ -84,7 +84,9 @@ class Database:
 
     @property
     def connected(self) -> Level | None:
-        return self.level(*_CONNECTED) or self._clients.open
+        """A server that has filled up refuses the agent too, and then only sockets show it."""
+        told, counted = self.level(*_CONNECTED), self._clients.open
+        return counted if counted and (not told or len(told.points) < len(counted.points)) else told
 
     @property
     def running(self) -> Level | None:

@@ -107,3 +107,8 @@ def test_rare_udp_drops_pass():
 @pytest.mark.parametrize("rule", [BUFFERS, MEMORY, RESENT, UDP])
 def test_missing_counters_are_a_skip(rule):
     assert status_of(NetHost().without("net/netstat", "net/snmp"), rule) == "skipped"
+
+
+def test_a_few_resent_segments_on_a_quiet_host_are_not_a_lossy_path():
+    assert status_of(NetHost(OutSegs=100, RetransSegs=30), RESENT) == "passed"
+    assert status_of(NetHost(OutSegs=10_000, RetransSegs=3000), RESENT) == "fired"

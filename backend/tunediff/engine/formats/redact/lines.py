@@ -14,7 +14,7 @@ _CREDENTIAL = re.compile(
 _ASSIGNED_WORD = re.compile(
     r"""(?:^|[ \t]|[="']-D|[="']--)([\w.-]++)=([^\s"'\\](?:\\*+[^\s"'\\])*+)"""
 )
-_ARGUMENT = re.compile(r"([\w.\[\]-]++)=")
+ARGUMENT = re.compile(r"([\w.\[\]-]++)=")
 _QUERY = re.compile(r'\?([^\n]*?)(?= HTTP/[\d.]++"|", \w++: |" [a-z]++ |"?\r?\n|"?\Z)')
 _ELEMENT = re.compile(r'<([\w.:-]++)[^<>]*+>([^<]++)|name="([^"]*+)"\s++value="([^"]*+)')
 _CELLS = re.compile(r"^[| ]*+([a-z]\w*+)[ \t|]++([^|\s=:][^|\n]*+)", re.MULTILINE)
@@ -56,7 +56,7 @@ def in_arguments(text: str) -> Iterator[Span]:
     """An argument, or a NAME=value variable, a line."""
     previous = ""
     for line in lines_of(text):
-        if match := _ARGUMENT.match(line.text):
+        if match := ARGUMENT.match(line.text):
             value, start = line.text[match.end() :], line.start + match.end()
             if is_secret_name(match[1]) and not is_harmless(value):
                 yield start, line.end

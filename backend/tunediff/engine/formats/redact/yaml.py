@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tunediff.engine.formats.redact.lines import in_comment
+from tunediff.engine.formats.redact.lines import ARGUMENT, in_comment
 from tunediff.engine.formats.redact.names import is_harmless, is_secret_name
 from tunediff.engine.formats.redact.spans import Line, Span, lines_of
 
@@ -37,6 +37,8 @@ def in_yaml(text: str) -> Iterator[Span]:
         if not value or value[0] == "#":
             parents += [(indent, path)] * bool(key)
             continue
+        if not key:
+            yield from _in_variable(line, value)
         is_secret = is_secret_name(path) or (key == "value" and after_secret_name)
         after_secret_name = key == "name" and is_secret_name(value)
         if is_secret and not is_harmless(value) and not _ALIAS.fullmatch(value):
@@ -45,6 +47,13 @@ def in_yaml(text: str) -> Iterator[Span]:
             after = lines[last + 1].text.lstrip(" \t") if last + 1 < len(lines) else ""
             # Where a closing bracket stays, the opening one must.
             yield start + (start < line.end and after.startswith(("]", "}"))), lines[last].end
+
+
+def _in_variable(line: Line, item: str) -> Iterator[Span]:
+    """In a list of variables, as in Compose, a value runs to the end of the line."""
+    name = ARGUMENT.match(item)
+    if name and is_secret_name(name[1]) and not is_harmless(item[name.end() :]):
+        yield line.end - len(item) + name.end(), line.end
 
 
 def _last_line(lines: list[Line], index: int, indent: int) -> int:

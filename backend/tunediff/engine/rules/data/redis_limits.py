@@ -38,7 +38,7 @@ class Limits(Thresholds):
     since_boot: float = Field(1000, description="Refusals or evictions, when no rate is known.")
 
 
-@rule("redis-limits", reference="Redis: Administration")
+@rule("redis-limits", reference="Redis: Administration", seen_live=True)
 def check(databases: Databases, workloads: Workloads, limits: Limits) -> Iterator[Outcome]:
     if not databases.redis:
         raise Missing(

@@ -32,7 +32,11 @@ class Limits(Thresholds):
     few_requests: float = Field(10, description="keepalive_requests that is low for any client.")
 
 
-@rule("nginx-client-keepalive", reference="nginx: ngx_http_core_module, keepalive_timeout")
+@rule(
+    "nginx-client-keepalive",
+    reference="nginx: ngx_http_core_module, keepalive_timeout",
+    seen_live=True,
+)
 def check(servers: NginxServers, workloads: Workloads, limits: Limits) -> Iterator[Outcome]:
     for nginx in servers.all:
         if isinstance(nginx.config, Missing):

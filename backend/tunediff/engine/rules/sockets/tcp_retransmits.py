@@ -35,6 +35,7 @@ _LOCAL_LOSS = ("conntrack-full", "nic-drops", "softnet-drops", "tcp-memory-press
 class Limits(CountThresholds):
     lossy: float = Field(0.02, description="Share of segments sent again that counts.")
     slowing: float = Field(0.05, description="Share of segments sent again that is P1.")
+    sent: float = Field(5000, description="Segments sent, below which a share means little.")
 
 
 @rule("tcp-retransmits", reference="tcp(7)")
@@ -47,7 +48,8 @@ def check(networks: Networks, workloads: Workloads, limits: Limits) -> Iterator[
         excused = (network.activity(f"TcpExt.{name}") for name in ("TCPSynRetrans", "TCPDSACKRecv"))
         lost = resent.scaled(max(1 - sum(ratio(part, resent) or 0 for part in excused), 0))
         share = ratio(lost, sent) or 0
-        if share < limits.lossy or not limits.exceeded(lost):
+        # On a quiet host, a few dead connections that resend their last segment are a large share.
+        if share < limits.lossy or sent.count < limits.sent or not limits.exceeded(lost):
             continue
         finding = Finding(
             priority=Priority.P1 if share >= limits.slowing else Priority.P2,
