@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0037ac3d53bb"
+revision = "e0da36f1e48e"
 down_revision = None
 
 
@@ -99,6 +99,21 @@ def upgrade() -> None:
             unique=False,
         )
 
+    op.create_table(
+        "bundle_retentions",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("hours", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_bundle_retentions_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_bundle_retentions")),
+        sa.UniqueConstraint("organisation_id", name=op.f("uq_bundle_retentions_organisation_id")),
+    )
     op.create_table(
         "changes",
         sa.Column("id", sa.Uuid(), nullable=False),
@@ -237,6 +252,32 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_memberships_user_id"), ["user_id"], unique=False)
 
     op.create_table(
+        "thresholds",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("rule", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("tag", sa.Text(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=False),
+        sa.Column("set_by", sa.Text(), nullable=False),
+        sa.Column("set_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_thresholds_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_thresholds")),
+        sa.UniqueConstraint(
+            "organisation_id",
+            "rule",
+            "name",
+            "tag",
+            name=op.f("uq_thresholds_organisation_id_rule_name_tag"),
+        ),
+    )
+    op.create_table(
         "bundles",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("organisation_id", sa.Uuid(), nullable=False),
@@ -269,6 +310,11 @@ def upgrade() -> None:
     with op.batch_alter_table("bundles", schema=None) as batch_op:
         batch_op.create_index(
             batch_op.f("ix_bundles_host_id_observed_at"), ["host_id", "observed_at"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_bundles_organisation_id_created_at"),
+            ["organisation_id", "created_at"],
+            unique=False,
         )
 
     op.create_table(
@@ -400,6 +446,33 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "host_addresses",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("awaited", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_host_addresses_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_host_addresses_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_host_addresses")),
+    )
+    with op.batch_alter_table("host_addresses", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_host_addresses_host_id"), ["host_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_host_addresses_organisation_id_address_awaited"),
+            ["organisation_id", "address", "awaited"],
+            unique=False,
+        )
+
+    op.create_table(
         "host_tags",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("organisation_id", sa.Uuid(), nullable=False),
@@ -462,6 +535,34 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_load_tests_change_id"), ["change_id"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_load_tests_host_id_created_at"), ["host_id", "created_at"], unique=False
+        )
+
+    op.create_table(
+        "mutes",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("rule", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=True),
+        sa.Column("host_id", sa.Uuid(), nullable=True),
+        sa.Column("tag", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_mutes_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_mutes_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_mutes")),
+    )
+    with op.batch_alter_table("mutes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_mutes_host_id"), ["host_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_mutes_organisation_id_tag"), ["organisation_id", "tag"], unique=False
         )
 
     op.create_table(
@@ -625,6 +726,9 @@ def upgrade() -> None:
         sa.Column("priority", sa.String(length=32), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("state", sa.String(length=32), nullable=False),
+        sa.Column("state_by", sa.Text(), nullable=True),
+        sa.Column("state_note", sa.Text(), nullable=True),
+        sa.Column("snoozed_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("rank", sa.Integer(), nullable=False),
         sa.Column("first_seen_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("last_seen_at", sa.DateTime(timezone=True), nullable=False),
@@ -633,6 +737,7 @@ def upgrade() -> None:
         sa.Column("held_reason", sa.Text(), nullable=True),
         sa.Column("first_bundle_id", sa.Uuid(), nullable=False),
         sa.Column("latest_bundle_id", sa.Uuid(), nullable=False),
+        sa.Column("from_import", sa.Boolean(), nullable=False),
         sa.Column("detail", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["first_bundle_id"], ["bundles.id"], name=op.f("fk_findings_first_bundle_id")
@@ -660,6 +765,14 @@ def upgrade() -> None:
         )
         batch_op.create_index(
             batch_op.f("ix_findings_latest_bundle_id"), ["latest_bundle_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_findings_organisation_id_state_rule"),
+            ["organisation_id", "state", "rule"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_findings_snoozed_until"), ["snoozed_until"], unique=False
         )
 
     op.create_table(
@@ -692,6 +805,44 @@ def upgrade() -> None:
     with op.batch_alter_table("load_test_bundles", schema=None) as batch_op:
         batch_op.create_index(
             batch_op.f("ix_load_test_bundles_bundle_id"), ["bundle_id"], unique=False
+        )
+
+    op.create_table(
+        "finding_events",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("finding_id", sa.Uuid(), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("kind", sa.String(length=32), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("priority", sa.String(length=32), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=True),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["finding_id"],
+            ["findings.id"],
+            name=op.f("fk_finding_events_finding_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_finding_events_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_finding_events_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_finding_events")),
+    )
+    with op.batch_alter_table("finding_events", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_finding_events_finding_id"), ["finding_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_finding_events_host_id_at"), ["host_id", "at"], unique=False
         )
 
     if op.get_bind().dialect.name == "sqlite":

@@ -8,6 +8,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from tunediff.server.platform.models import OwnedRow
 
+IMPORT_TRIGGER = "import"
+
 
 class BundleState(StrEnum):
     PENDING = "pending"
@@ -20,6 +22,7 @@ class Bundle(OwnedRow):
     __table_args__ = (
         UniqueConstraint("host_id", "capture_id"),
         Index(None, "host_id", "observed_at"),
+        Index(None, "organisation_id", "created_at"),
     )
 
     host_id: Mapped[UUID] = mapped_column(ForeignKey("hosts.id", ondelete="CASCADE"))
@@ -38,6 +41,11 @@ class Bundle(OwnedRow):
     finding_count: Mapped[int | None]
     report: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
 
+    @property
+    def is_import(self) -> bool:
+        """It was made from pasted text or loose files."""
+        return self.trigger == IMPORT_TRIGGER
+
 
 class BundleContent(OwnedRow):
     """The archive, apart, so that listing and updating bundles never moves it."""
@@ -48,3 +56,12 @@ class BundleContent(OwnedRow):
         ForeignKey("bundles.id", ondelete="CASCADE"), unique=True
     )
     data: Mapped[bytes]
+
+
+class BundleRetention(OwnedRow):
+    """An organisation without one has the default."""
+
+    __tablename__ = "bundle_retentions"
+    __table_args__ = (UniqueConstraint("organisation_id"),)
+
+    hours: Mapped[int]

@@ -1,0 +1,1 @@
+"""Pasted text, loose files and carried bundles, for hosts with no connected agent."""

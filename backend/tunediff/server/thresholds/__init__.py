@@ -1,0 +1,1 @@
+"""Rule thresholds that an organisation has overridden."""
