@@ -3,7 +3,7 @@
 bench-verdicts: build ## Measure false and missed verdicts on simulated load tests
 	$(VENV)/python -m lab.bench.verdicts simulated
 
-bench-verdicts-lab: lab-setup ## Measure false verdicts on repeated wrk runs (root, 2.5 minutes)
+bench-verdicts-lab: lab-setup ## Measure false verdicts on repeated wrk runs (root, 2 minutes)
 	$(VENV)/python -m lab.bench.verdicts lab
 
 bench-large-result: build ## Measure memory while a million-row JMeter file is read and uploaded

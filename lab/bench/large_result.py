@@ -71,13 +71,15 @@ def upload(file: Path, data_dir: str) -> dict[str, object]:
         idle = peak_mb(server.pid)
         options = (f"--server={url}", f"--token={api_token}", "--host=web-1", "--json")
         push = measured("loadtest", "push", str(file), *options)
+        after_upload = peak_mb(server.pid)
         (run,) = api.get(f"/hosts/{host['host_id']}/load-tests").json()["items"]
         original = api.get(f"/load-tests/{run['id']}/original").content
         tasks = Path(f"/proc/{server.pid}/task").glob("*/children")
         return {
             "push": push,
             "server_mb_before": idle,
-            "server_peak_mb": peak_mb(server.pid),
+            "server_peak_mb": after_upload,
+            "server_peak_mb_with_download": peak_mb(server.pid),
             "reader_peak_mb": max(
                 peak_mb(pid) for task in tasks for pid in task.read_text().split()
             ),

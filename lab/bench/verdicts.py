@@ -90,7 +90,7 @@ def on_real_runs(runs: Runs) -> dict[str, object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", choices=("simulated", "lab"))
-    parser.add_argument("--runs", type=int, default=60, help="wrk runs on the lab host")
+    parser.add_argument("--runs", type=int, default=50, help="wrk runs on the lab host")
     parser.add_argument("--seconds", type=int, default=2, help="the length of each")
     options = parser.parse_args()
     if options.source == "lab":

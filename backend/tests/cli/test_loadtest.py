@@ -41,9 +41,10 @@ def test_unreadable_input_exits_with_2_and_the_cause(tmp_path):
 
 
 def files(folder, name, *rates):
-    for rate in rates:
-        (folder / f"{name}{rate}.txt").write_text(wrk_at(rate))
-    return sorted(folder.glob(f"{name}*"))
+    paths = [folder / f"{name}{rate}.txt" for rate in rates]
+    for path, rate in zip(paths, rates, strict=True):
+        path.write_text(wrk_at(rate))
+    return paths
 
 
 def test_compare_takes_lists_of_files_and_gates_on_the_verdict(tmp_path):

@@ -46,7 +46,7 @@ def _rates_were_set_apart(before: Runs, after: Runs) -> bool:
         run.pacing == "open"
         and run.rate is None
         and run.rps
-        and (run.mean_ms or 0) / 1000 < 0.05 * (run.seconds or 0)
+        and (run.mean_ms or run.p50_ms or 0) / 1000 < 0.05 * (run.seconds or 0)
         for run in runs
     )
     if not kept_up or max(_spread(before, "rps"), _spread(after, "rps")) > _STEADY:

@@ -99,6 +99,8 @@ def _rows(
     old: Finding, new: Finding | None, after: Sequence[Overlap], cleared: bool | None
 ) -> Iterator[EvidenceRow]:
     for evidence in old.evidence:
+        if evidence.number is None:
+            continue
         still = next((e for e in new.evidence if e.label == evidence.label), None) if new else None
         vital = (
             _mean(after, evidence.series.label, evidence.series.unit) if evidence.series else None

@@ -12,6 +12,9 @@ from tunediff.engine.model.base import InputError
 
 DEFAULT_MARGIN = 0.05
 
+# A host that fails at a steady rate wobbles by less, and that must not hide a real gain.
+_SUSPECT_ERROR_GROWTH = 1.25
+
 Judgement = tuple[Verdict, str]
 
 
@@ -74,7 +77,9 @@ def _judge(figures: Sequence[FigureChange]) -> Judgement | None:
             worse.append(errors)
             if errors.after - errors.before > ERROR_MARGIN:
                 better = [figure for figure in better if figure.name == "ok_rps"]
-        elif errors.after - errors.before > ERROR_MARGIN and not worse:
+        elif not worse and errors.after > max(
+            errors.before + ERROR_MARGIN, errors.before * _SUSPECT_ERROR_GROWTH
+        ):
             return None
     if better and worse:
         return Verdict.MIXED, f"{_moves(better)}, but {_moves(worse)}."

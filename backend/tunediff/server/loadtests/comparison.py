@@ -1,6 +1,7 @@
 """Compares stored runs, with what the server knows of their host."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from uuid import UUID
 
 from sqlalchemy import select
@@ -28,7 +29,9 @@ def compare_tests(
     host_id = after[0].host_id
     change = after[0].change if len({test.change_id for test in after}) == 1 else None
     times = [test.ended_at or test.created_at for test in (*before, *after)]
-    applied = [c for c in applied_changes(db, host_id) if min(times) < c.applied_at < max(times)]
+    applied = [
+        c for c in applied_changes(db, host_id) if len({_in_effect(c, time) for time in times}) > 1
+    ]
     between = [other for other in applied if not change or other.id != change.id]
     if change and between and result.verdict == Verdict.IMPROVED:
         # A loss still stands, because the host is worse whichever change did it.
@@ -52,10 +55,16 @@ def compare_tests(
     )
 
 
+def _in_effect(change: AppliedChange, time: datetime) -> bool:
+    return change.applied_at < time and not (change.rolled_back_at and change.rolled_back_at < time)
+
+
 def applied_changes(db: Session, host_id: UUID) -> list[AppliedChange]:
     """The oldest first."""
     rows = db.execute(
-        select(Change.id, Change.number, Change.title, ChangeHost.applied_at)
+        select(
+            Change.id, Change.number, Change.title, ChangeHost.applied_at, ChangeHost.rolled_back_at
+        )
         .join(ChangeHost, ChangeHost.change_id == Change.id)
         .where(ChangeHost.host_id == host_id, ChangeHost.applied_at.is_not(None))
         .order_by(ChangeHost.applied_at)
@@ -77,4 +86,4 @@ def _notes(before: Tests, after: Tests, between: Sequence[AppliedChange]) -> Ite
         yield "A run is on both sides, which makes them look alike."
     if between:
         numbers = ", ".join(f"#{other.number}" for other in between)
-        yield f"Changes applied between these runs may be the cause: {numbers}."
+        yield f"Changes applied or rolled back between these runs may be the cause: {numbers}."

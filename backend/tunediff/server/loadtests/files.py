@@ -49,7 +49,7 @@ def unpack(gzipped: bytes) -> Iterator[bytes]:
 
 def _pack(stream: BinaryIO, limit: int) -> tuple[str, int, bytes]:
     digest, packed = hashlib.sha256(), io.BytesIO()
-    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=4, mtime=0) as packer:
+    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=6, mtime=0) as packer:
         while chunk := stream.read(_CHUNK_BYTES):
             digest.update(chunk)
             packer.write(chunk)

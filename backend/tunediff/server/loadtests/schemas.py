@@ -78,13 +78,14 @@ class AppliedChange(Schema):
     number: int
     title: str
     applied_at: datetime
+    rolled_back_at: datetime | None
 
 
 class LoadTestComparison(Comparison):
     before_ids: list[UUID]
     after_ids: list[UUID]
     changes_between: list[AppliedChange]
-    """Other changes that reached the host between the first run and the last."""
+    """Other changes that were in effect for some of the runs, but not for all."""
     evidence: HostEvidence
 
 

@@ -61,6 +61,16 @@ def test_a_history_gives_a_time_series():
     assert sum(moment.rps for moment in run.series) == run.requests
 
 
+def test_a_history_that_starts_late_counts_only_what_it_saw():
+    header, _, *rest = fixture("locust_stats_history.csv").splitlines()
+    (whole,), (late,) = read(fixture("locust_stats_history.csv")), read("\n".join([header, *rest]))
+    assert late.rps == sum(moment.rps for moment in whole.series[1:]) / 2
+
+
+def test_a_table_pasted_in_a_code_fence():
+    assert read(f"```\n{fixture('hey.csv')}```\n") == read(fixture("hey.csv"))
+
+
 @pytest.mark.parametrize("name", [name for name in SUMMARIES if name != "vegeta.json"])
 def test_a_file_with_two_runs_gives_two(name):
     assert read(fixture(name) * 2) == read(fixture(name)) * 2

@@ -118,13 +118,14 @@ def test_ghz():
         "details": [{"timestamp": "2026-01-01T00:00:00Z", "latency": 1}],
     }
     text = (
-        "Summary:\n  Count:\t100\n  Total:\t2.00 s\n  Slowest:\t?\n  Average:\t3.00 ms\n"
+        "Summary:\n  Count:\t100\n  Total:\t2000.00 ms\n  Slowest:\t12 ms\n"
+        "  Average:\t3.00 ms\n"
         "  Requests/sec:\t50.00\n  99 % in 9.50 ms\n"
         "Status code distribution:\n  [OK]   96 responses\n  [Unavailable]   4 responses\n"
     )
     (run,) = read(json.dumps(report))
     assert (run.tool, run.ok_rps, run.errors, run.mean_ms, run.p99_ms) == ("ghz", 48, 4, 3, 9.5)
-    assert read(text.replace("?", "12 ms")) == (run.model_copy(update={"max_ms": 12}),)
+    assert read(text) == (run.model_copy(update={"max_ms": 12}),)
 
 
 def test_h2loads_table_with_percentiles():

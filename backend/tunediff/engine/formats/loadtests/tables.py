@@ -88,7 +88,7 @@ def _rows(lines: Iterable[str], delimiter: str, above: int) -> Iterator[Row]:
                 table += 1
             elif len(cells) >= width and any(cells):
                 yield Row(above + reader.line_num, cells, columns, delimiter, table)
-            elif "".join(cells).strip() and not cells[0].startswith("#"):
+            elif "".join(cells).strip() and not cells[0].startswith(("#", "```")):
                 raise InputError(
                     f"Line {above + reader.line_num:,} is cut off: it has {len(cells)} of the "
                     f"{width} columns. If the test was stopped there, remove that line."

@@ -12,6 +12,8 @@ from tunediff.engine.formats.loadtests.units import NUMBER, milliseconds
 TOOLS = ("hey", "oha")
 
 _TIME = rf"({NUMBER}) (secs?|[num]s|min|hr)\b"
+_HEY = re.compile(rf"Total:\s+{NUMBER} secs\s+.*Slowest:")
+_OHA = re.compile(rf"Success rate:\s+\S+\s+.*Total:\s+{_TIME}")
 _SHORT_UNITS = {"secs": "s", "sec": "s", "min": "m", "hr": "h"}
 _HEY_KEEPS = 1_000_000
 _OVERFLOWED = (
@@ -21,9 +23,7 @@ _OVERFLOWED = (
 
 
 def recognises(head: str) -> bool:
-    return bool(
-        re.search(rf"Total:\s+{_TIME}\s*\n(?:.*\n)?.*Slowest:|Success rate:.*\s+.*Total:", head)
-    )
+    return bool(_HEY.search(head) or _OHA.search(head))
 
 
 def read(lines: Iterable[str]) -> Iterator[LoadTestRun]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from tunediff.engine.formats.loadtests.reports import Document, documents
+from tunediff.engine.formats.loadtests.reports import documents
 from tunediff.engine.formats.loadtests.run import LoadTestRun
 from tunediff.engine.formats.loadtests.tally import outcome, percentiles
 from tunediff.engine.model.base import InputError
@@ -17,20 +17,13 @@ NO_CONNECT_TIME = "k6's request duration leaves out connect time."
 
 def recognises(head: str) -> bool:
     known = r'"(?:root_group|http_req_\w+|http_reqs|iteration_duration|data_received)"'
-    return bool(re.search(r'"metrics"\s*:\s*[{\[]|"root_group"', head) and re.search(known, head))
+    return bool(re.search(r'"metrics"\s*:\s*\{|"root_group"', head) and re.search(known, head))
 
 
 def read(lines: Iterable[str]) -> Iterator[LoadTestRun]:
-    for summary in documents(lines, "metrics", _lift_results):
-        metrics = summary["metrics"]
-        named = ((m["name"], m) for m in metrics) if isinstance(metrics, list) else metrics.items()
-        yield summary_run({name: metric.get("values", metric) for name, metric in named})
-
-
-def _lift_results(item: Document) -> Document:
-    """The machine-readable summary of newer versions has a list of metrics under `results`."""
-    results = item.get("results")
-    return results if isinstance(results, dict) and "metrics" in results else item
+    for summary in documents(lines, "metrics"):
+        metrics = summary["metrics"].items()
+        yield summary_run({name: metric.get("values", metric) for name, metric in metrics})
 
 
 def summary_run(metrics: Metrics, rate: float | None = None) -> LoadTestRun:
@@ -44,8 +37,7 @@ def summary_run(metrics: Metrics, rate: float | None = None) -> LoadTestRun:
     counts: Mapping[str, object] = {"requests": requests, "rps": rps}
     if failed := metrics.get("http_req_failed"):
         # The metric is "failed", so what passes it is a failure.
-        errors = failed["passes"] if "passes" in failed else failed["matches"]
-        counts = outcome(requests, rps, {"status": int(errors)})
+        counts = outcome(requests, rps, {"status": int(failed["passes"])})
     dropped = metrics.get("dropped_iterations", {}).get("count")
     is_open = bool(rate or dropped)
     caveats = [NO_CONNECT_TIME]

@@ -67,6 +67,7 @@ def _history(totals: Sequence[Row]) -> LoadTestRun:
     seconds = max(by_time) - start
     requests, failures = _counts(last)
     times = list(by_time)
+    sent = sum(_growth(earlier, later)[0] for earlier, later in pairwise(by_time.values()))
     steps = sorted({*times[:: math.ceil(len(times) / _MAX_MOMENTS)], times[-1]})
     return LoadTestRun(
         tool="locust",
@@ -74,7 +75,7 @@ def _history(totals: Sequence[Row]) -> LoadTestRun:
         connections=int(max(row.number("user count", whole=True) or 0 for row in totals)) or None,
         started_at=datetime.fromtimestamp(start, UTC),
         seconds=seconds,
-        **outcome(requests, requests / seconds if seconds else None, {"status": failures}),
+        **outcome(requests, sent / seconds if seconds else None, {"status": failures}),
         mean_ms=last.number("total average response time") if requests else None,
         max_ms=last.number("total max response time") if requests else None,
         percentiles=_percentiles(last, "total median response time") if requests else (),
@@ -93,13 +94,15 @@ def _counts(row: Row) -> tuple[int, int]:
     )
 
 
+def _growth(earlier: Row, later: Row) -> list[int]:
+    """Totals need not start at zero, and they fall when the statistics are reset."""
+    pairs = zip(_counts(earlier), _counts(later), strict=True)
+    return [new - old if new >= old else new for old, new in pairs]
+
+
 def _moment(second: float, width: float, earlier: Row, later: Row) -> Moment:
-    # Totals fall when the statistics are reset after the ramp-up.
-    rps, errors = (
-        (new - old if new >= old else new) / width
-        for old, new in zip(_counts(earlier), _counts(later), strict=True)
-    )
-    return Moment(second=second, rps=rps, errors_per_second=errors)
+    requests, errors = _growth(earlier, later)
+    return Moment(second=second, rps=requests / width, errors_per_second=errors / width)
 
 
 def _percentiles(row: Row, median: str) -> tuple[Percentile, ...]:
