@@ -1,26 +1,60 @@
-import { Button, Modal, Select, Stack } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { Gauge, Upload } from "lucide-react";
+import { Select } from "@mantine/core";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
-import { useHasRole } from "@/api/session";
 import { LoadMore } from "@/components/LoadMore";
 import { Section } from "@/components/Section";
-import { EmptyState, Loaded } from "@/components/States";
+import { Loaded } from "@/components/States";
 
-import { loadTestsQuery } from "./api";
-import { Comparison } from "./Comparison";
+import { comparisonQuery, loadTestsQuery, verdictQuery } from "./api";
+import { VerdictTag } from "./Comparison";
+import { History } from "./History";
+import { Results } from "./Results";
+import { idsOf, likeTheNewest } from "./runs";
 import { RunTable } from "./RunTable";
-import { UploadForm } from "./UploadForm";
 
-export function ChangeLoadTests({
-  changeId,
-  hosts,
-}: {
+export function HostLoadTests({ hostId }: { hostId: string }) {
+  const query = useInfiniteQuery(loadTestsQuery(hostId));
+  const tests = query.data ?? [];
+  // A choice lasts until another run arrives, so that the newcomer is not left out unnoticed.
+  const [choice, setChoice] = useState<{ newest?: string; ids: string[] }>({ ids: [] });
+  const newest = tests[0]?.id;
+  const ids = choice.newest === newest ? choice.ids : likeTheNewest(tests);
+  const chosen = tests.filter(({ id }) => ids.includes(id));
+  const [before, after] = [idsOf(chosen, "before"), idsOf(chosen, "after")];
+  const enabled = before.length > 0 && after.length > 0;
+  const comparison = useQuery({ ...comparisonQuery(before, after), enabled });
+  return (
+    <Loaded query={query}>
+      {() => (
+        <Results
+          hostId={hostId}
+          tests={chosen}
+          comparison={enabled ? comparison.data : null}
+          pending={enabled ? <Loaded query={comparison}>{() => null}</Loaded> : undefined}
+        >
+          {tests.length > 1 && <History hostId={hostId} tests={tests} />}
+          {tests.length > 0 && (
+            <Section title="Runs" description="The ticked runs are compared." variant="flush">
+              <RunTable
+                tests={tests}
+                choice={{ ids, onChange: (ids) => setChoice({ newest, ids }) }}
+              />
+              <LoadMore query={query} />
+            </Section>
+          )}
+        </Results>
+      )}
+    </Loaded>
+  );
+}
+
+interface ChangeProps {
   changeId: string;
   hosts: { id: string; name: string }[];
-}) {
+}
+
+export function ChangeLoadTests({ changeId, hosts }: ChangeProps) {
   const [chosen, setChosen] = useState<string | null>(null);
   const hostId = chosen ?? hosts[0]?.id;
   return (
@@ -35,55 +69,39 @@ export function ChangeLoadTests({
           searchable
         />
       )}
-      {hostId && <HostLoadTests hostId={hostId} changeId={changeId} />}
+      {hostId && <ChangeOnHost hostId={hostId} changeId={changeId} />}
     </>
   );
 }
 
-export function HostLoadTests({ hostId, changeId }: { hostId: string; changeId?: string }) {
+function ChangeOnHost({ hostId, changeId }: { hostId: string; changeId: string }) {
   const query = useInfiniteQuery(loadTestsQuery(hostId, changeId));
-  const [opened, { open, close }] = useDisclosure();
-  const tests = query.data ?? [];
-  const add = useHasRole("engineer") && (
-    <Button
-      variant="default"
-      size="xs"
-      leftSection={<Upload size={14} aria-hidden />}
-      onClick={open}
-    >
-      Add result
-    </Button>
+  const verdict = useQuery(verdictQuery(changeId));
+  const whole = verdict.data;
+  const description = whole?.verdict && whole.hosts.length > 1 && (
+    <>
+      Over all hosts: <VerdictTag verdict={whole.verdict} />
+    </>
   );
   return (
-    <Stack gap="xl">
-      <Section title="Before and after" actions={add} variant="flush">
-        <Loaded query={query}>
-          {() =>
-            tests.length ? (
-              <Comparison key={hostId} tests={tests} />
-            ) : (
-              <EmptyState icon={Gauge} title="No load tests yet">
-                Run the same <code>wrk --latency</code> test before and after a change, and add what
-                it prints.
-              </EmptyState>
-            )
-          }
-        </Loaded>
-      </Section>
-      {tests.length > 0 && (
-        <Section title="Runs" variant="flush">
-          <RunTable tests={tests} showChange={!changeId} />
-          <LoadMore query={query} />
-        </Section>
-      )}
-      <Modal opened={opened} onClose={close} title="Add a load-test result" size="lg">
-        <UploadForm
+    <Loaded query={query}>
+      {(tests) => (
+        <Results
           hostId={hostId}
           changeId={changeId}
-          initialPhase={tests.length ? "after" : "before"}
-          onDone={close}
-        />
-      </Modal>
-    </Stack>
+          description={description}
+          tests={tests}
+          comparison={whole?.hosts.find((host) => host.host_id === hostId)?.comparison}
+          pending={whole ? undefined : <Loaded query={verdict}>{() => null}</Loaded>}
+        >
+          {tests.length > 0 && (
+            <Section title="Runs" variant="flush">
+              <RunTable tests={tests} />
+              <LoadMore query={query} />
+            </Section>
+          )}
+        </Results>
+      )}
+    </Loaded>
   );
 }

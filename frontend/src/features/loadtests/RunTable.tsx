@@ -1,4 +1,4 @@
-import { Anchor, Table, Text, VisuallyHidden } from "@mantine/core";
+import { Anchor, Checkbox, Table, Text, VisuallyHidden } from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { Link } from "react-router";
 
@@ -7,16 +7,29 @@ import { ConfirmButton } from "@/components/ConfirmButton";
 import { ScrollTable } from "@/components/ScrollTable";
 import { Tag } from "@/components/Tag";
 import { Time } from "@/components/Time";
-import { capitalise, formatNumber, formatQuantity } from "@/lib/format";
+import { capitalise, formatPercent, formatQuantity } from "@/lib/format";
 
 import { deleteLoadTest, type LoadTest, originalUrl } from "./api";
+import { TargetChecks } from "./Targets";
 
-export function RunTable({ tests, showChange }: { tests: LoadTest[]; showChange: boolean }) {
+interface Props {
+  tests: LoadTest[];
+  /** On a host's page, the runs that are compared. A change's page compares all of its own. */
+  choice?: { ids: string[]; onChange: (ids: string[]) => void };
+}
+
+export function RunTable({ tests, choice }: Props) {
+  const hasTargets = tests.some((test) => test.targets.length > 0);
   const mayDelete = useHasRole("engineer");
   return (
     <ScrollTable label="Runs" minWidth={640} tabularNums>
       <Table.Thead>
         <Table.Tr>
+          {choice && (
+            <Table.Th w={1}>
+              <VisuallyHidden>Compare</VisuallyHidden>
+            </Table.Th>
+          )}
           <Table.Th>Run</Table.Th>
           <Table.Th>Phase</Table.Th>
           {["Successful", "p50", "p99", "Errors"].map((name) => (
@@ -24,6 +37,7 @@ export function RunTable({ tests, showChange }: { tests: LoadTest[]; showChange:
               {name}
             </Table.Th>
           ))}
+          {hasTargets && <Table.Th>Targets</Table.Th>}
           <Table.Th w={1}>
             <VisuallyHidden>Actions</VisuallyHidden>
           </Table.Th>
@@ -32,13 +46,30 @@ export function RunTable({ tests, showChange }: { tests: LoadTest[]; showChange:
       <Table.Tbody>
         {tests.map((test) => (
           <Table.Tr key={test.id} style={{ whiteSpace: "nowrap" }}>
+            {choice && (
+              <Table.Td>
+                <Checkbox
+                  size="xs"
+                  aria-label={`Compare ${test.name}`}
+                  checked={choice.ids.includes(test.id)}
+                  onChange={({ currentTarget: { checked } }) =>
+                    choice.onChange(
+                      checked
+                        ? [...choice.ids, test.id]
+                        : choice.ids.filter((id) => id !== test.id),
+                    )
+                  }
+                />
+              </Table.Td>
+            )}
             <Table.Td style={{ whiteSpace: "normal", overflowWrap: "anywhere" }}>
               <Anchor href={originalUrl(test)} download fw={550} title="Download the original">
                 {test.name}
               </Anchor>
               <Text size="xs" c="dimmed">
-                {test.run.tool} · added <Time value={test.created_at} />
-                {showChange && test.change_id && (
+                {test.run.tool} · {test.ended_at ? "ran" : "added"}{" "}
+                <Time value={test.ended_at ?? test.created_at} />
+                {choice && test.change_id && (
                   <>
                     {" · "}
                     <Anchor component={Link} to={`/changes/${test.change_id}`} underline="always">
@@ -56,7 +87,12 @@ export function RunTable({ tests, showChange }: { tests: LoadTest[]; showChange:
             <Table.Td ta="right">{formatQuantity(test.run.ok_rps, "/s")}</Table.Td>
             <Table.Td ta="right">{formatQuantity(test.run.p50_ms, "ms")}</Table.Td>
             <Table.Td ta="right">{formatQuantity(test.run.p99_ms, "ms")}</Table.Td>
-            <Table.Td ta="right">{formatNumber(test.run.errors)}</Table.Td>
+            <Table.Td ta="right">{formatPercent(test.run.error_rate)}</Table.Td>
+            {hasTargets && (
+              <Table.Td>
+                <TargetChecks test={test} />
+              </Table.Td>
+            )}
             <Table.Td>
               {mayDelete && (
                 <ConfirmButton

@@ -1,50 +1,101 @@
-import { Button, FileInput, Group, NativeSelect, Radio, Stack, Textarea } from "@mantine/core";
+import {
+  Button,
+  FileInput,
+  Group,
+  NativeSelect,
+  Radio,
+  Stack,
+  Tabs,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type DragEvent, useState } from "react";
+import { useState } from "react";
 
 import { ErrorAlert } from "@/components/States";
-import { notifySuccess } from "@/lib/notify";
 import { plural } from "@/lib/format";
+import { notifySuccess } from "@/lib/notify";
 
-import { hostChangesQuery, type Phase, uploadResult } from "./api";
+import { addFigures, type Destination, hostChangesQuery, type Phase, uploadResult } from "./api";
+import { dropHandlers } from "./drop";
+import { NumberFields } from "./NumberFields";
+
+const FIGURES = {
+  ok_rps: "Successful requests/s",
+  error_percent: "Errors (%)",
+  mean_ms: "Mean latency (ms)",
+  p50_ms: "p50 latency (ms)",
+  p95_ms: "p95 latency (ms)",
+  p99_ms: "p99 latency (ms)",
+  connections: "Connections",
+  seconds: "Duration (s)",
+};
 
 interface Props {
   hostId: string;
   /** The change that the result belongs to. Without it, the form offers the host's changes. */
   changeId?: string;
   initialPhase: Phase;
+  initialFiles: File[];
   onDone: () => void;
 }
 
-export function UploadForm({ hostId, changeId, initialPhase, onDone }: Props) {
+export function UploadForm({ hostId, changeId, initialPhase, initialFiles, onDone }: Props) {
   const [phase, setPhase] = useState(initialPhase);
-  const [file, setFile] = useState<File | null>(null);
+  const [tab, setTab] = useState<string | null>("output");
+  const [files, setFiles] = useState(initialFiles);
   const [text, setText] = useInputState("");
+  const [figures, setFigures] = useState<Partial<Record<keyof typeof FIGURES, number | null>>>({});
+  const [ended, setEnded] = useInputState("");
   const [chosenChange, setChosenChange] = useInputState("");
   const changes = useQuery({ ...hostChangesQuery(hostId), enabled: !changeId }).data ?? [];
+  const fromFiles = tab === "output" && files.length > 0;
+
+  /** Files that are refused stay in the form, with their causes. The others are stored. */
+  async function sendFiles(destination: Destination) {
+    const refused = new Map<File, string>();
+    let count = 0;
+    for (const file of files) {
+      const ended_at = new Date(file.lastModified).toISOString();
+      const query = { ...destination, name: file.name.slice(0, 200), ended_at };
+      await uploadResult(hostId, file, query).then(
+        ({ items }) => (count += items.length),
+        (error: Error) => refused.set(file, `${file.name}: ${error.message}`),
+      );
+    }
+    if (!refused.size) return count;
+    setFiles([...refused.keys()]);
+    throw new Error(
+      [...(count ? [`Added ${plural(count, "run")}.`] : []), ...refused.values()].join(" "),
+    );
+  }
+
   const upload = useMutation({
-    mutationFn: () =>
-      uploadResult(hostId, file ?? new Blob([text]), {
-        phase,
-        change_id: changeId ?? (chosenChange || undefined),
-        name: file?.name.slice(0, 200) ?? "Pasted output",
-      }),
-    onSuccess: ({ items }) => {
-      notifySuccess(`Added ${plural(items.length, "run")}.`);
+    mutationFn: async () => {
+      const destination = { phase, change_id: changeId ?? (chosenChange || undefined) };
+      if (fromFiles) return sendFiles(destination);
+      const query = { ...destination, ended_at: ended ? new Date(ended).toISOString() : undefined };
+      const { items } = await (tab === "figures"
+        ? addFigures(hostId, { tool: "typed in", ...figures }, query)
+        : uploadResult(hostId, new Blob([text]), { ...query, name: "Pasted output" }));
+      return items.length;
+    },
+    onSuccess: (count) => {
+      notifySuccess(`Added ${plural(count, "run")}.`);
       onDone();
     },
   });
-  const drop = (event: DragEvent) => {
-    const dropped = event.dataTransfer.files[0];
-    if (!dropped) return;
-    event.preventDefault();
-    setFile(dropped);
-  };
+  const isEmpty =
+    tab === "figures"
+      ? Object.values(figures).every((value) => value === null)
+      : !fromFiles && !text.trim();
   return (
     <form
-      onDragOver={(event) => event.preventDefault()}
-      onDrop={drop}
+      {...dropHandlers((dropped) => {
+        setFiles([...files, ...dropped]);
+        setTab("output");
+      })}
       onSubmit={(event) => {
         event.preventDefault();
         upload.mutate();
@@ -60,7 +111,7 @@ export function UploadForm({ hostId, changeId, initialPhase, onDone }: Props) {
         {!changeId && changes.length > 0 && (
           <NativeSelect
             label="Change"
-            description="A result that belongs to a change appears on its page and in its ticket."
+            description="A result that belongs to a change counts towards its verdict."
             data={[
               { value: "", label: "None" },
               ...changes.map(({ id, number, title }) => ({
@@ -72,33 +123,59 @@ export function UploadForm({ hostId, changeId, initialPhase, onDone }: Props) {
             onChange={setChosenChange}
           />
         )}
-        <FileInput
-          label="File"
-          placeholder="Choose a file, or drop one here"
-          value={file}
-          onChange={setFile}
-          clearable
-          clearButtonProps={{ "aria-label": "Clear the file" }}
-        />
-        <Textarea
-          label="Or paste the output"
-          placeholder="Running 30s test @ …"
-          rows={9}
-          wrap="off"
-          spellCheck={false}
-          styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)", fontSize: 12 } }}
-          disabled={file !== null}
-          value={text}
-          onChange={setText}
-          data-autofocus
-        />
+        <Tabs value={tab} onChange={setTab}>
+          <Tabs.List mb="md">
+            <Tabs.Tab value="output">A tool’s output</Tabs.Tab>
+            <Tabs.Tab value="figures">Type in figures</Tabs.Tab>
+          </Tabs.List>
+          <Tabs.Panel value="output">
+            <FileInput
+              label="Files"
+              description="From wrk, wrk2, k6, Locust, JMeter, hey, vegeta, oha, ab, h2load or ghz."
+              placeholder="Choose files, or drop them here"
+              multiple
+              value={files}
+              onChange={setFiles}
+              clearable
+              clearButtonProps={{ "aria-label": "Clear the files" }}
+            />
+            <Textarea
+              mt="md"
+              label="Or paste the output"
+              placeholder="Running 30s test @ …"
+              rows={7}
+              wrap="off"
+              spellCheck={false}
+              styles={{
+                input: { fontFamily: "var(--mantine-font-family-monospace)", fontSize: 12 },
+              }}
+              disabled={files.length > 0}
+              value={text}
+              onChange={setText}
+              data-autofocus
+            />
+          </Tabs.Panel>
+          <Tabs.Panel value="figures">
+            <NumberFields labels={FIGURES} values={figures} onChange={setFigures} />
+          </Tabs.Panel>
+        </Tabs>
+        {!fromFiles && (
+          <TextInput
+            type="datetime-local"
+            step={1}
+            label="When the test ended"
+            description="Optional. With it, the host’s captures from that time stand beside the run."
+            value={ended}
+            onChange={setEnded}
+          />
+        )}
         <ErrorAlert error={upload.error} />
         <Group justify="flex-end" gap="xs">
           <Button variant="default" onClick={onDone}>
             Cancel
           </Button>
-          <Button type="submit" disabled={!file && !text.trim()} loading={upload.isPending}>
-            Upload
+          <Button type="submit" disabled={isEmpty} loading={upload.isPending}>
+            {tab === "figures" ? "Add run" : "Upload"}
           </Button>
         </Group>
       </Stack>

@@ -1,10 +1,24 @@
-import { queryOptions } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 
 import { api, type Schemas, unwrap } from "@/api/client";
 import { pagedQuery } from "@/api/paging";
 
 export type LoadTest = Schemas["LoadTestOut"];
 export type Phase = Schemas["LoadTestPhase"];
+export type Comparison = Schemas["LoadTestComparison"];
+export type FigureChange = Schemas["FigureChange"];
+export type AppliedChange = Schemas["AppliedChange"];
+export type Targets = Schemas["HostTargets"]["own"];
+export type TypedFigures = Schemas["TypedFigures"];
+
+export interface Destination {
+  phase: Phase;
+  change_id?: string;
+  name?: string;
+  ended_at?: string;
+}
+
+const onHost = (hostId: string) => ({ params: { path: { host_id: hostId } } });
 
 export function loadTestsQuery(hostId: string, changeId?: string) {
   return pagedQuery(["load-tests", hostId, changeId], (cursor) =>
@@ -16,13 +30,47 @@ export function loadTestsQuery(hostId: string, changeId?: string) {
   );
 }
 
-export function comparisonQuery(before: string, after: string) {
+export function comparisonQuery(before: string[], after: string[]) {
   return queryOptions({
     queryKey: ["load-test-comparison", before, after],
     queryFn: () =>
       unwrap(api.GET("/api/v1/load-tests/comparison", { params: { query: { before, after } } })),
-    refetchInterval: false,
+    placeholderData: keepPreviousData,
   });
+}
+
+export function verdictQuery(changeId: string) {
+  return queryOptions({
+    queryKey: ["change-verdict", changeId],
+    queryFn: () =>
+      unwrap(
+        api.GET("/api/v1/changes/{change_id}/verdict", {
+          params: { path: { change_id: changeId } },
+        }),
+      ),
+  });
+}
+
+export function appliedChangesQuery(hostId: string) {
+  return queryOptions({
+    queryKey: ["applied-changes", hostId],
+    queryFn: () => unwrap(api.GET("/api/v1/hosts/{host_id}/applied-changes", onHost(hostId))),
+    select: ({ items }) => items,
+  });
+}
+
+export function targetsQuery(hostId: string) {
+  return queryOptions({
+    queryKey: ["targets", hostId],
+    queryFn: () => unwrap(api.GET("/api/v1/hosts/{host_id}/targets", onHost(hostId))),
+  });
+}
+
+/** Sets the targets of the tag if there is one, or else those of the host. */
+export async function saveTargets(hostId: string, tag: string, body: Partial<Targets>) {
+  await (tag
+    ? unwrap(api.PUT("/api/v1/tags/targets", { params: { query: { tag } }, body }))
+    : unwrap(api.PUT("/api/v1/hosts/{host_id}/targets", { ...onHost(hostId), body })));
 }
 
 export function hostChangesQuery(hostId: string) {
@@ -33,11 +81,7 @@ export function hostChangesQuery(hostId: string) {
   });
 }
 
-export function uploadResult(
-  hostId: string,
-  content: Blob,
-  query: { phase: Phase; change_id?: string; name: string },
-) {
+export function uploadResult(hostId: string, content: Blob, query: Destination) {
   return unwrap(
     api.POST("/api/v1/hosts/{host_id}/load-tests", {
       params: { path: { host_id: hostId }, query },
@@ -45,6 +89,15 @@ export function uploadResult(
       body: "",
       bodySerializer: () => content,
       headers: { "Content-Type": "application/octet-stream" },
+    }),
+  );
+}
+
+export function addFigures(hostId: string, body: TypedFigures, query: Destination) {
+  return unwrap(
+    api.POST("/api/v1/hosts/{host_id}/load-tests/figures", {
+      params: { path: { host_id: hostId }, query },
+      body,
     }),
   );
 }

@@ -1,0 +1,96 @@
+import { Button, Modal, Stack } from "@mantine/core";
+import { Gauge, Upload } from "lucide-react";
+import { type ReactNode, useState } from "react";
+
+import { useHasRole } from "@/api/session";
+import { DialogButton } from "@/components/DialogButton";
+import { Section } from "@/components/Section";
+import { EmptyState } from "@/components/States";
+
+import type { Comparison, LoadTest } from "./api";
+import { ComparisonView } from "./Comparison";
+import { dropHandlers } from "./drop";
+import { HostEvidence } from "./HostEvidence";
+import { PercentileCurves } from "./PercentileCurves";
+import { idsOf } from "./runs";
+import { TargetsForm } from "./Targets";
+import { UploadForm } from "./UploadForm";
+
+interface Props {
+  hostId: string;
+  changeId?: string;
+  description?: ReactNode;
+  /** The runs that are compared. */
+  tests: LoadTest[];
+  /** Absent until there is a run on each side. */
+  comparison?: Comparison | null;
+  /** Stands in for the comparison while it loads, or if it failed. */
+  pending?: ReactNode;
+  children: ReactNode;
+}
+
+/** A comparison with its evidence, and the ways to add runs. Files can be dropped anywhere on it. */
+export function Results({
+  hostId,
+  changeId,
+  description,
+  tests,
+  comparison,
+  pending,
+  children,
+}: Props) {
+  const [files, setFiles] = useState<File[] | null>(null);
+  const mayEdit = useHasRole("engineer");
+  const hasBefore = idsOf(tests, "before").length > 0;
+  const actions = mayEdit && (
+    <>
+      <DialogButton label="Set targets" variant="default" size="xs">
+        {(close) => <TargetsForm hostId={hostId} onDone={close} />}
+      </DialogButton>
+      <Button
+        variant="default"
+        size="xs"
+        leftSection={<Upload size={14} aria-hidden />}
+        onClick={() => setFiles([])}
+      >
+        Add result
+      </Button>
+    </>
+  );
+  const missing = tests.length
+    ? `No “${hasBefore ? "after" : "before"}” run to compare`
+    : "No load tests yet";
+  return (
+    <Stack gap="xl" {...(mayEdit && dropHandlers(setFiles))}>
+      <Section title="Before and after" description={description} actions={actions} variant="flush">
+        {comparison ? (
+          <ComparisonView comparison={comparison} />
+        ) : (
+          (pending ?? (
+            <EmptyState icon={Gauge} title={missing}>
+              Run the same test about five times before a change and five times after it
+              {mayEdit && ", and drop the results here"}.
+            </EmptyState>
+          ))
+        )}
+      </Section>
+      {comparison && <HostEvidence evidence={comparison.evidence} />}
+      <PercentileCurves tests={tests} />
+      {children}
+      <Modal
+        opened={files !== null}
+        onClose={() => setFiles(null)}
+        title="Add a load-test result"
+        size="lg"
+      >
+        <UploadForm
+          hostId={hostId}
+          changeId={changeId}
+          initialPhase={hasBefore ? "after" : "before"}
+          initialFiles={files ?? []}
+          onDone={() => setFiles(null)}
+        />
+      </Modal>
+    </Stack>
+  );
+}
