@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import secrets
 import time
 from base64 import b64encode, urlsafe_b64encode
@@ -14,7 +15,7 @@ from joserfc import jwt
 from joserfc.jwk import ECKey, KeySet
 
 CLIENT_ID, CLIENT_SECRET = "tunediff", "a-client-secret"
-REDIRECT_URI = "http://testserver/sign-in/oidc"
+REDIRECT_URI = re.compile(r"http://(testserver|127\.0\.0\.1:\d+)/sign-in/oidc")
 
 
 class Provider(ThreadingHTTPServer):
@@ -38,18 +39,19 @@ class Provider(ThreadingHTTPServer):
         self.sign = lambda claims: jwt.encode({"alg": "ES256", "kid": "1"}, claims, self.key)
 
     def authorize(self, query):
-        fixed = ("client_id", "redirect_uri", "response_type", "code_challenge_method")
-        assert [query[name] for name in fixed] == [CLIENT_ID, REDIRECT_URI, "code", "S256"]
+        fixed = ("client_id", "response_type", "code_challenge_method")
+        assert [query[name] for name in fixed] == [CLIENT_ID, "code", "S256"]
+        assert REDIRECT_URI.fullmatch(query["redirect_uri"])
         assert "openid" in query["scope"].split()
         code = secrets.token_urlsafe()
         self.codes[code] = query
-        return f"{REDIRECT_URI}?{urlencode({'code': code, 'state': query['state']})}"
+        return f"{query['redirect_uri']}?{urlencode({'code': code, 'state': query['state']})}"
 
     def redeem(self, form, authorization):
         if authorization != f"Basic {b64encode(f'{CLIENT_ID}:{CLIENT_SECRET}'.encode()).decode()}":
             return 401, {"error": "invalid_client"}
         request = self.codes.pop(form["code"], None)
-        if not request or form["redirect_uri"] != REDIRECT_URI:
+        if not request or form["redirect_uri"] != request["redirect_uri"]:
             return 400, {"error": "invalid_grant"}
         digest = hashlib.sha256(form["code_verifier"].encode()).digest()
         if urlsafe_b64encode(digest).decode().rstrip("=") != request["code_challenge"]:
