@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "e0da36f1e48e"
+revision = "939b613a102f"
 down_revision = None
 
 
@@ -473,6 +473,26 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "host_settings",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("bundle_id", sa.Uuid(), nullable=False),
+        sa.Column("settings", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_host_settings_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_host_settings_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_host_settings")),
+        sa.UniqueConstraint("host_id", name=op.f("uq_host_settings_host_id")),
+    )
+    op.create_table(
         "host_tags",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("organisation_id", sa.Uuid(), nullable=False),
@@ -563,6 +583,30 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_mutes_host_id"), ["host_id"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_mutes_organisation_id_tag"), ["organisation_id", "tag"], unique=False
+        )
+
+    op.create_table(
+        "settings_changes",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("differences", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_settings_changes_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_settings_changes_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_settings_changes")),
+    )
+    with op.batch_alter_table("settings_changes", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_settings_changes_host_id_at"), ["host_id", "at"], unique=False
         )
 
     op.create_table(
@@ -737,6 +781,7 @@ def upgrade() -> None:
         sa.Column("held_reason", sa.Text(), nullable=True),
         sa.Column("first_bundle_id", sa.Uuid(), nullable=False),
         sa.Column("latest_bundle_id", sa.Uuid(), nullable=False),
+        sa.Column("fixable", sa.Boolean(), nullable=False),
         sa.Column("from_import", sa.Boolean(), nullable=False),
         sa.Column("detail", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(

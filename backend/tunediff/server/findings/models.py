@@ -80,6 +80,8 @@ class Finding(OwnedRow):
     held_reason: Mapped[str | None]
     first_bundle_id: Mapped[UUID] = mapped_column(ForeignKey("bundles.id"), index=True)
     latest_bundle_id: Mapped[UUID] = mapped_column(ForeignKey("bundles.id"), index=True)
+    fixable: Mapped[bool] = mapped_column(default=False)
+    """Its fix is a diff that belongs in a default plan."""
     from_import: Mapped[bool] = mapped_column(default=False)
     """Its latest evidence was pasted, not captured by an agent."""
     detail: Mapped[dict[str, Any]]
