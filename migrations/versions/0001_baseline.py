@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "939b613a102f"
+revision = "554d6f7d4b6f"
 down_revision = None
 
 
@@ -154,6 +154,8 @@ def upgrade() -> None:
         sa.Column("machine_id", sa.Text(), nullable=False),
         sa.Column("agent_version", sa.Text(), nullable=False),
         sa.Column("last_seen_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("polled_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("retired_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("latest_bundle_id", sa.Uuid(), nullable=True),
         sa.Column("observed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("analysis_error", sa.Text(), nullable=True),
@@ -276,6 +278,67 @@ def upgrade() -> None:
             "tag",
             name=op.f("uq_thresholds_organisation_id_rule_name_tag"),
         ),
+    )
+    op.create_table(
+        "agent_orders",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("kind", sa.String(length=32), nullable=False),
+        sa.Column("arguments", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("requested_by", sa.Text(), nullable=False),
+        sa.Column("state", sa.String(length=32), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_agent_orders_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_agent_orders_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_agent_orders")),
+    )
+    with op.batch_alter_table("agent_orders", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_agent_orders_host_id_expires_at"),
+            ["host_id", "expires_at"],
+            unique=False,
+        )
+
+    op.create_table(
+        "agents",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("arch", sa.Text(), nullable=True),
+        sa.Column("uid", sa.Integer(), nullable=True),
+        sa.Column("waiting_bundles", sa.Integer(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=True),
+        sa.Column("boot_id", sa.Text(), nullable=True),
+        sa.Column("booted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("clone_boot_ids", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("clone_seen_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("clone_hostname", sa.Text(), nullable=True),
+        sa.Column("clone_address", sa.Text(), nullable=True),
+        sa.Column("next_token_id", sa.Uuid(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_agents_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_agents_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_agents")),
+        sa.UniqueConstraint("host_id", name=op.f("uq_agents_host_id")),
     )
     op.create_table(
         "bundles",

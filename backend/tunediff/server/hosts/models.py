@@ -1,11 +1,13 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from tunediff.server.platform.models import OwnedRow
+from tunediff.server.platform.models import OwnedRow, now
+
+SILENT_AFTER = timedelta(minutes=10)
 
 
 class HostTag(OwnedRow):
@@ -27,6 +29,9 @@ class Host(OwnedRow):
     machine_id: Mapped[str]
     agent_version: Mapped[str]
     last_seen_at: Mapped[datetime | None]
+    polled_at: Mapped[datetime | None]
+    """When its agent last polled, to within minutes. None if it never has."""
+    retired_at: Mapped[datetime | None]
 
     # The rest is copied here by each analysis, so that a page of hosts is one indexed query.
     latest_bundle_id: Mapped[UUID | None]
@@ -48,3 +53,12 @@ class Host(OwnedRow):
     @property
     def tags(self) -> list[str]:
         return sorted(row.name for row in self.tag_rows)
+
+    @property
+    def is_polling(self) -> bool:
+        return self.polled_at is not None and now() - self.polled_at < SILENT_AFTER
+
+    @property
+    def silent(self) -> bool:
+        """Whether an agent that should be polling has stopped."""
+        return self.polled_at is not None and not self.is_polling and not self.retired_at
