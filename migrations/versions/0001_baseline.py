@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "554d6f7d4b6f"
+revision = "89a9307ff0f7"
 down_revision = None
 
 
@@ -155,6 +155,7 @@ def upgrade() -> None:
         sa.Column("agent_version", sa.Text(), nullable=False),
         sa.Column("last_seen_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("polled_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("heard_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("retired_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("latest_bundle_id", sa.Uuid(), nullable=True),
         sa.Column("observed_at", sa.DateTime(timezone=True), nullable=True),
@@ -165,6 +166,7 @@ def upgrade() -> None:
         sa.Column("p2", sa.Integer(), nullable=False),
         sa.Column("top_finding", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("urgency_rank", sa.Integer(), nullable=False),
+        sa.Column("trend", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["organisation_id"],
             ["organisations.id"],
@@ -184,6 +186,30 @@ def upgrade() -> None:
             batch_op.f("ix_hosts_organisation_id_urgency_rank_hostname_id"),
             ["organisation_id", "urgency_rank", "hostname", "id"],
             unique=False,
+        )
+
+    op.create_table(
+        "integrations",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("settings", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("sealed_secret", sa.Text(), nullable=True),
+        sa.Column("saved_from", sa.Text(), nullable=False),
+        sa.Column("resting_until", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_integrations_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_integrations")),
+    )
+    with op.batch_alter_table("integrations", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_integrations_organisation_id"), ["organisation_id"], unique=False
         )
 
     op.create_table(
@@ -506,6 +532,57 @@ def upgrade() -> None:
     with op.batch_alter_table("change_threads", schema=None) as batch_op:
         batch_op.create_index(
             batch_op.f("ix_change_threads_change_id"), ["change_id"], unique=False
+        )
+
+    op.create_table(
+        "deliveries",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("integration_id", sa.Uuid(), nullable=False),
+        sa.Column("change_id", sa.Uuid(), nullable=True),
+        sa.Column("purpose", sa.String(length=32), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=True),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("payload", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("state", sa.String(length=32), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("place", sa.Text(), nullable=True),
+        sa.Column("remote_id", sa.Text(), nullable=True),
+        sa.Column("reference", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["change_id"], ["changes.id"], name=op.f("fk_deliveries_change_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["integration_id"],
+            ["integrations.id"],
+            name=op.f("fk_deliveries_integration_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_deliveries_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_deliveries")),
+    )
+    with op.batch_alter_table("deliveries", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_deliveries_change_id"), ["change_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_deliveries_integration_id"), ["integration_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_deliveries_organisation_id_created_at"),
+            ["organisation_id", "created_at"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_deliveries_state_due_at"), ["state", "due_at"], unique=False
         )
 
     op.create_table(
@@ -913,6 +990,34 @@ def upgrade() -> None:
     with op.batch_alter_table("load_test_bundles", schema=None) as batch_op:
         batch_op.create_index(
             batch_op.f("ix_load_test_bundles_bundle_id"), ["bundle_id"], unique=False
+        )
+
+    op.create_table(
+        "alarms",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("finding_id", sa.Uuid(), nullable=False),
+        sa.Column("rule", sa.Text(), nullable=False),
+        sa.Column("state", sa.String(length=32), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["finding_id"], ["findings.id"], name=op.f("fk_alarms_finding_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_alarms_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_alarms")),
+    )
+    with op.batch_alter_table("alarms", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_alarms_finding_id"), ["finding_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_alarms_organisation_id_rule"), ["organisation_id", "rule"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_alarms_state_created_at"), ["state", "created_at"], unique=False
         )
 
     op.create_table(

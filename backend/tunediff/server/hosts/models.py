@@ -1,20 +1,14 @@
 from datetime import datetime, timedelta
-from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
-from sqlalchemy.orm import Mapped, declared_attr, mapped_column, relationship, validates
+from sqlalchemy.ext.hybrid import hybrid_property
+from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from tunediff.server.platform.models import OwnedRow, now
 
 SILENT_AFTER = timedelta(minutes=10)
-
-
-class HostSource(StrEnum):
-    AGENT = "agent"
-    IMPORT = "import"
-    DEMO = "demo"
 
 
 class HostTag(OwnedRow):
@@ -34,15 +28,13 @@ class Host(OwnedRow):
 
     hostname: Mapped[str]
     machine_id: Mapped[str]
-    source: Mapped[HostSource] = mapped_column(default=HostSource.AGENT)
     agent_version: Mapped[str]
-    last_seen_at: Mapped[datetime | None] = mapped_column()
+    last_seen_at: Mapped[datetime | None]
     polled_at: Mapped[datetime | None]
     """When its agent last polled, to within minutes. None if it never has."""
     heard_at: Mapped[datetime] = mapped_column(default=now)
     """The latest of its enrolment, its last bundle and its last poll. Never null, so it sorts."""
     retired_at: Mapped[datetime | None]
-    is_demo: Mapped[bool] = mapped_column(default=False)
 
     # The rest is copied here by each analysis, so that a page of hosts is one indexed query.
     latest_bundle_id: Mapped[UUID | None]
@@ -54,7 +46,6 @@ class Host(OwnedRow):
     p1: Mapped[int] = mapped_column(default=0)
     p2: Mapped[int] = mapped_column(default=0)
     top_finding: Mapped[dict[str, Any] | None]
-    trend: Mapped[list[Any]] = mapped_column(default=list)
     urgency_rank: Mapped[int] = mapped_column(default=0)
     """The most urgent host has the lowest."""
     trend: Mapped[list[Any]] = mapped_column(default=list)
@@ -64,16 +55,15 @@ class Host(OwnedRow):
         cascade="all, delete-orphan", passive_deletes=True
     )
 
-    @declared_attr
-    def heard_at(cls) -> Mapped[datetime]:  # noqa: N805
-        """`last_seen_at` for sorting, which needs a value on every row."""
-        return column_property(func.coalesce(cls.last_seen_at, cls.created_at))
-
     @validates("last_seen_at", "polled_at")
     def _hear(self, _key: str, at: datetime | None) -> datetime | None:
         if at:
             self.heard_at = at
         return at
+
+    @hybrid_property
+    def is_demo(self) -> bool:
+        return self.source == HostSource.DEMO
 
     @property
     def tags(self) -> list[str]:

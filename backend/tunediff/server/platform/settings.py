@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 from pydantic import Field, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from tunediff.server.platform.allowlist import Allowlist
+
 POSTGRES_SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
 
 
@@ -35,7 +37,10 @@ class Settings(BaseSettings):
     oidc_client_id: str | None = Field(default=None, validate_default=True)
     oidc_client_secret: str | None = Field(default=None, repr=False)
     oidc_name: str = "single sign-on"
+    secret_key: str | None = Field(default=None, min_length=32, repr=False)
+    outbound_allow: str = ""
     web_dir: Path = Path(__file__).parent.parent / "web"
+    agent_dir: Path = Path(__file__).parent.parent / "downloads"
 
     @field_validator("database_url")
     @classmethod
@@ -79,6 +84,12 @@ class Settings(BaseSettings):
         if (client_id is None) != (info.data.get("oidc_issuer") is None):
             raise ValueError("set both this and TUNEDIFF_OIDC_ISSUER, or neither")
         return client_id
+
+    @field_validator("outbound_allow")
+    @classmethod
+    def _check_allowlist(cls, text: str) -> str:
+        Allowlist.parse(text)
+        return text
 
     @property
     def embedded(self) -> bool:
