@@ -51,6 +51,8 @@ func server(t *testing.T) (*httptest.Server, chan []byte) {
 			answer(w, 201, `{"host_id": "h1", "credential": "c1"}`)
 		case r.URL.Path == "/api/v1/agent/enroll":
 			answer(w, 401, `{"title": "Unauthorized", "detail": "The token\u001bhas expired."}`)
+		case r.URL.Path == "/api/v1/agent/poll":
+			answer(w, 200, `{"orders": [], "poll_seconds": 10}`)
 		case r.URL.Path != "/api/v1/agent/bundles":
 			answer(w, 200, "<html>")
 		case r.Header.Get("Authorization") != "Bearer c1" || r.Header.Get("Content-Type") != "application/gzip":
@@ -97,7 +99,7 @@ func TestEnrollAndUpload(t *testing.T) {
 	expect(t, 2, "add --force", "enroll", "--server", s.URL+"/other", "--token", "good", state)
 	expect(t, 1, "expired", "enroll", "--force", "--server", s.URL, "--token", "bad", state)
 	kept, _ := os.ReadDir(dir + "/state")
-	if info, err := os.Stat(dir + "/state/enrollment.json"); err != nil || info.Mode() != 0o600 || len(kept) != 1 {
+	if info, err := os.Stat(dir + "/state/enrollment.json"); err != nil || info.Mode() != 0o600 || len(kept) != 2 {
 		t.Fatalf("state: %v, %v, %v", kept, info, err)
 	}
 	expect(t, 0, "as bundle b1", "upload", dir+"/whole", state)

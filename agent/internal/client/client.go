@@ -5,131 +5,117 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
-	"strconv"
-	"strings"
-	"time"
+	"sync"
 )
 
-const (
-	requestTimeout = 2 * time.Minute
-	maxReply       = 64 << 10
-	maxDetail      = 500
-)
+const maxReply = 1 << 20
 
-var httpClient = &http.Client{
-	Timeout: requestTimeout,
-	// The agent connects to its own server only, and a credential goes nowhere else.
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
-
-// Client calls one server.
+// Client calls one server. It is safe for concurrent use.
 type Client struct {
-	Server       string
-	Credential   string
-	AgentVersion string
+	Route
+	agentVersion string
+	http         *http.Client
+
+	mutex      sync.RWMutex // held for reading through each request, so that none is in flight as the credential changes
+	credential string
 }
 
-// Refusal is an answer other than success.
-type Refusal struct {
-	Status     int
-	Detail     string
-	RetryAfter time.Duration
-}
-
-func (r *Refusal) Error() string {
-	return strings.TrimSuffix(fmt.Sprintf("the server answered %d %s: %s", r.Status, http.StatusText(r.Status), r.Detail), ": ")
-}
-
-// BlamesBundle reports whether the server will never take the bundle that it was sent.
-func (r *Refusal) BlamesBundle() bool {
-	switch r.Status {
-	case http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge,
-		http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity:
-		return true
-	}
-	return false
-}
-
-// ParseServer checks a server's address, and returns it in the form that is stored.
-func ParseServer(address string) (string, error) {
-	parsed, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Hostname() == "" {
-		return "", errors.New("the server's address must look like https://tunediff.example.com")
-	}
-	if parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "" {
-		return "", errors.New("the server's address must have no user name, query or fragment")
-	}
-	parsed.Host = strings.ToLower(parsed.Host)
-	return strings.TrimRight(parsed.String(), "/"), nil
-}
-
-// IsExposed reports whether requests to the server would cross a network unencrypted.
-func IsExposed(server string) bool {
-	parsed, err := url.Parse(server)
-	return err == nil && parsed.Scheme == "http" && parsed.Hostname() != "localhost" && !net.ParseIP(parsed.Hostname()).IsLoopback()
+// New returns a client. The enrolment's credential is empty until the host has enrolled.
+func New(enrollment Enrollment, agentVersion string) (*Client, error) {
+	httpClient, err := enrollment.httpClient()
+	return &Client{Route: enrollment.Route, credential: enrollment.Credential, agentVersion: agentVersion, http: httpClient}, err
 }
 
 // Enroll trades an enrolment token for this host's own credential.
-func (c Client) Enroll(ctx context.Context, token, hostname, machineID string) (Enrollment, error) {
-	body, err := json.Marshal(map[string]string{
-		"token": token, "hostname": hostname, "machine_id": machineID, "agent_version": c.AgentVersion,
-	})
+func (c *Client) Enroll(ctx context.Context, token string, machine Machine) (Enrollment, error) {
+	return c.askForCredential(ctx, "enroll", struct {
+		Machine
+		Token string `json:"token"`
+	}{machine, token})
+}
+
+// Rotate replaces the credential, in the state folder too. The server honours
+// the old one until the new one is used, so failing at any step loses nothing.
+func (c *Client) Rotate(ctx context.Context, stateDir string) error {
+	slot, err := NewSlot(stateDir)
 	if err != nil {
-		return Enrollment{}, err
+		return err
 	}
+	defer slot.Discard()
+	enrollment, err := c.askForCredential(ctx, "credential", struct{}{})
+	if err == nil {
+		err = slot.Save(enrollment)
+	}
+	if err != nil {
+		return err
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.credential = enrollment.Credential
+	return nil
+}
+
+func (c *Client) askForCredential(ctx context.Context, route string, body any) (Enrollment, error) {
 	var enrollment Enrollment
-	if err := c.post(ctx, "enroll", "application/json", body, &enrollment); err != nil {
+	if err := c.postJSON(ctx, route, body, &enrollment); err != nil {
 		return Enrollment{}, err
 	}
 	if enrollment.Credential == "" {
 		return Enrollment{}, c.notTuneDiff()
 	}
-	enrollment.Server = c.Server
+	enrollment.Route = c.Route
 	return enrollment, nil
 }
 
-// Receipt is the server's word that a bundle is stored.
-type Receipt struct {
-	ID        string
-	Duplicate bool
+// Poll says that the agent is alive, and fetches its orders.
+func (c *Client) Poll(ctx context.Context, poll Poll) (Answer, error) {
+	var answer Answer
+	err := c.postJSON(ctx, "poll", poll, &answer)
+	if err == nil && answer.PollSeconds <= 0 {
+		err = c.notTuneDiff()
+	}
+	return answer, err
 }
 
 // Upload sends a bundle. Sending one twice stores it once.
-func (c Client) Upload(ctx context.Context, bundle []byte) (Receipt, error) {
-	var reply struct {
-		ID        json.RawMessage `json:"id"`
-		Duplicate bool            `json:"duplicate"`
+func (c *Client) Upload(ctx context.Context, bundle []byte) (Receipt, error) {
+	var receipt Receipt
+	err := c.post(ctx, "bundles", "application/gzip", bundle, &receipt)
+	if err == nil && receipt.ID == "" {
+		err = c.notTuneDiff()
 	}
-	if err := c.post(ctx, "bundles", "application/gzip", bundle, &reply); err != nil {
-		return Receipt{}, err
-	}
-	if len(reply.ID) == 0 {
-		return Receipt{}, c.notTuneDiff()
-	}
-	return Receipt{strings.Trim(string(reply.ID), `"`), reply.Duplicate}, nil
+	return receipt, err
 }
 
-func (c Client) post(ctx context.Context, route, contentType string, body []byte, reply any) error {
+func (c *Client) postJSON(ctx context.Context, route string, body, reply any) error {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	return c.post(ctx, route, "application/json", text, reply)
+}
+
+func (c *Client) post(ctx context.Context, route, contentType string, body []byte, reply any) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.Server+"/api/v1/agent/"+route, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	request.Close = true // The next request is minutes away.
 	request.Header.Set("Content-Type", contentType)
-	request.Header.Set("User-Agent", "tunediff-agent/"+c.AgentVersion)
-	if c.Credential != "" {
-		request.Header.Set("Authorization", "Bearer "+c.Credential)
+	request.Header.Set("User-Agent", "tunediff-agent/"+c.agentVersion)
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	if c.credential != "" {
+		request.Header.Set("Authorization", "Bearer "+c.credential)
 	}
-	response, err := httpClient.Do(request)
+	response, err := c.http.Do(request)
 	if err != nil {
-		return fmt.Errorf("cannot reach %s: %w", c.Server, cmp.Or(errors.Unwrap(err), err))
+		return c.unreachable(err)
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
@@ -144,17 +130,14 @@ func (c Client) post(ctx context.Context, route, contentType string, body []byte
 	return nil
 }
 
-func (c Client) notTuneDiff() error {
-	return fmt.Errorf("%s does not answer like a TuneDiff server", c.Server)
+func (c *Client) unreachable(err error) error {
+	remedy := ""
+	if errors.As(err, new(x509.UnknownAuthorityError)) {
+		remedy = " (for a private CA, enrol with --ca-file FILE)"
+	}
+	return fmt.Errorf("cannot reach %s: %w%s", c.Server, cmp.Or(errors.Unwrap(err), err), remedy)
 }
 
-func refusal(response *http.Response, text []byte) *Refusal {
-	var problem struct{ Title, Detail string }
-	_ = json.Unmarshal(text, &problem) // A proxy's error page has no detail, and the status speaks alone.
-	detail := cmp.Or(problem.Detail, problem.Title)
-	if location := response.Header.Get("Location"); location != "" {
-		detail = "it redirects to " + location + ", and the agent follows no redirects"
-	}
-	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
-	return &Refusal{response.StatusCode, detail[:min(len(detail), maxDetail)], time.Duration(seconds) * time.Second}
+func (c *Client) notTuneDiff() error {
+	return fmt.Errorf("%s does not answer like a TuneDiff server", c.Server)
 }

@@ -18,9 +18,9 @@ var ErrNotEnrolled = errors.New("this host is not enrolled")
 
 // Enrollment is what the agent keeps between runs.
 type Enrollment struct {
-	Server     string          `json:"server"`
-	HostID     json.RawMessage `json:"host_id"`
-	Credential string          `json:"credential"`
+	Route
+	HostID     string `json:"host_id"`
+	Credential string `json:"credential"`
 }
 
 // DefaultStateDir is /var/lib/tunediff-agent for root, and the XDG state folder for others.
@@ -34,6 +34,9 @@ func DefaultStateDir(uid int) string {
 	}
 	return filepath.Join(base, "tunediff-agent")
 }
+
+// SpoolDir is where bundles wait for the server.
+func SpoolDir(stateDir string) string { return filepath.Join(stateDir, "spool") }
 
 // Load reads the enrolment that is kept in a state folder.
 func Load(dir string) (Enrollment, error) {
@@ -58,17 +61,25 @@ type Slot struct{ *hostfs.Replacement }
 
 // NewSlot prepares a state folder. What it holds stays until Save.
 func NewSlot(dir string) (Slot, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := os.MkdirAll(SpoolDir(dir), 0o700); err != nil {
 		return Slot{}, err
 	}
 	file, err := hostfs.Replace(filepath.Join(dir, stateFile))
 	return Slot{file}, err
 }
 
-// Save keeps the enrolment, readable by its owner only.
+// Save keeps the enrolment, readable by its owner only, and safe from a power cut.
 func (s Slot) Save(enrollment Enrollment) error {
 	if err := json.NewEncoder(s).Encode(enrollment); err != nil {
 		return err
 	}
-	return s.Commit()
+	if err := s.Commit(); err != nil {
+		return err
+	}
+	folder, err := os.Open(filepath.Dir(s.Name()))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
 }

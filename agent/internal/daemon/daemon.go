@@ -1,23 +1,19 @@
-// Package daemon captures on a schedule and delivers the bundles.
+// Package daemon captures on a schedule, delivers the bundles, and carries out the server's orders.
 package daemon
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
-	"net/http"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"tunediff/agent/internal/bundle"
 	"tunediff/agent/internal/client"
+	"tunediff/agent/internal/spool"
 )
 
-const (
-	startupDuration = 10 * time.Second
-	maxWaiting      = 16 // four hours of the default schedule
-	firstRetry      = time.Second
-	slowestRetry    = 5 * time.Minute
-)
+const startupDuration = 10 * time.Second
 
 // Request is a capture to make.
 type Request struct {
@@ -26,53 +22,76 @@ type Request struct {
 	Duration time.Duration
 }
 
+// Captured is a bundle, and the ID in its manifest.
+type Captured struct {
+	ID      string
+	Archive []byte
+}
+
+// Server is the part of the client that the daemon calls.
+type Server interface {
+	Poll(context.Context, client.Poll) (client.Answer, error)
+	Upload(context.Context, []byte) (client.Receipt, error)
+}
+
 // Daemon is the long-running agent.
 type Daemon struct {
 	Interval, Duration time.Duration
-	Capture            func(context.Context, Request) ([]byte, error)
+	Capture            func(context.Context, Request) (Captured, error)
 	Spikes             <-chan string // the reason for each capture outside the schedule; may be nil
-	Upload             func(context.Context, []byte) (client.Receipt, error)
+	Server             Server
+	Spool              *spool.Spool
+	Identify           func() client.Machine
+	Handlers           map[string]Handler // by kind of order; the daemon adds "collect"
 	Say                func(format string, values ...any)
+
+	second    time.Duration // shorter in tests
+	capturing sync.Mutex
+	paused    atomic.Bool
+	orders    orderBook
+	// Each wakes a loop that is waiting.
+	spooled, reconnected, reported signal
 }
 
-// Run returns nil when ctx ends, or an error when the server rejects the credential.
-func (d Daemon) Run(ctx context.Context) error {
-	ctx, cancel := context.WithCancel(ctx)
-	waiting := make(chan []byte, maxWaiting)
-	captured := make(chan struct{})
-	go func() {
-		defer close(captured)
-		d.captureOnSchedule(ctx, waiting)
-	}()
-	defer func() {
-		cancel()
-		<-captured
-	}()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case next := <-waiting:
-			if err := d.deliver(ctx, next); err != nil {
-				return err
-			}
-		}
+// Run returns nil when ctx ends, or an error when the server rejects this host's identity.
+func (d *Daemon) Run(parent context.Context) error {
+	ctx, stop := context.WithCancelCause(parent)
+	defer stop(nil)
+	if d.second == 0 {
+		d.second = time.Second
 	}
+	d.spooled, d.reconnected, d.reported = newSignal(), newSignal(), newSignal()
+	d.orders.open(d)
+	polled := newSignal()
+	var loops sync.WaitGroup
+	for _, loop := range []func(){
+		func() { d.captureOnSchedule(ctx) },
+		func() { stop(d.poll(ctx, polled.raise)) },
+		func() { sleep(ctx, time.Hour, polled); stop(d.deliver(ctx)) }, // The first poll tells a clone or a retired host not to.
+	} {
+		loops.Add(1)
+		go func() { defer loops.Done(); loop() }()
+	}
+	loops.Wait()
+	d.orders.working.Wait()
+	if parent.Err() != nil {
+		return nil
+	}
+	return context.Cause(ctx)
 }
 
 // captureOnSchedule never waits for the server: an outage is when captures matter most.
-func (d Daemon) captureOnSchedule(ctx context.Context, waiting chan []byte) {
+func (d *Daemon) captureOnSchedule(ctx context.Context) {
 	request := Request{Trigger: bundle.Startup, Duration: min(startupDuration, d.Duration)}
 	for {
 		next := time.Now().Add(jittered(d.Interval))
-		captured, err := d.Capture(ctx, request)
-		if ctx.Err() != nil {
-			return
-		}
-		if err != nil {
-			d.Say("The capture failed: %v", err)
-		} else {
-			d.enqueue(waiting, captured)
+		if !d.paused.Load() {
+			if request.Trigger == bundle.Spike {
+				d.Say("Capturing a spike: %s", request.Reason)
+			}
+			if _, err := d.capture(ctx, request, func() {}); err != nil && ctx.Err() == nil {
+				d.Say("The capture failed: %v", err)
+			}
 		}
 		select {
 		case <-ctx.Done():
@@ -80,49 +99,29 @@ func (d Daemon) captureOnSchedule(ctx context.Context, waiting chan []byte) {
 		case <-time.After(time.Until(next)):
 			request = Request{Trigger: bundle.Schedule, Duration: d.Duration}
 		case reason := <-d.Spikes:
-			d.Say("Capturing a spike: %s", reason)
 			request = Request{Trigger: bundle.Spike, Reason: reason, Duration: d.Duration}
 		}
 	}
 }
 
-func (d Daemon) enqueue(waiting chan []byte, captured []byte) {
-	if len(waiting) == cap(waiting) {
-		select {
-		case <-waiting:
-			d.Say("Dropped the oldest of %d bundles that wait for the server", cap(waiting))
-		default:
-		}
+// capture waits its turn, so that orders never multiply the agent's cost, and spools the bundle.
+func (d *Daemon) capture(ctx context.Context, request Request, started func()) (id string, err error) {
+	d.capturing.Lock()
+	defer d.capturing.Unlock()
+	if ctx.Err() != nil {
+		return "", ctx.Err()
 	}
-	waiting <- captured
-}
-
-func (d Daemon) deliver(ctx context.Context, captured []byte) error {
-	for pause := firstRetry; ; pause = min(2*pause, slowestRetry) {
-		receipt, err := d.Upload(ctx, captured)
-		if ctx.Err() != nil {
-			return nil
-		}
-		if err == nil {
-			d.Say("Uploaded bundle %s (%d KiB)", receipt.ID, (len(captured)+1023)/1024)
-			return nil
-		}
-		wait := jittered(pause)
-		if refusal := (*client.Refusal)(nil); errors.As(err, &refusal) {
-			if refusal.Status == http.StatusUnauthorized {
-				return err
-			}
-			if refusal.BlamesBundle() {
-				d.Say("Dropped a bundle: %v", err)
-				return nil
-			}
-			wait = max(wait, min(refusal.RetryAfter, slowestRetry))
-		}
-		d.Say("Upload failed, trying again in %s: %v", wait.Round(time.Second), err)
-		if !sleep(ctx, wait) {
-			return nil
-		}
+	started()
+	captured, err := d.Capture(ctx, request)
+	if err != nil {
+		return "", err
 	}
+	if ctx.Err() != nil && request.Trigger != bundle.Spike { // A spike that is cut short may explain the shutdown.
+		return "", ctx.Err()
+	}
+	d.Spool.Put(request.Trigger, captured.Archive)
+	d.spooled.raise()
+	return captured.ID, nil
 }
 
 // jittered varies a period by a tenth either way, so that a fleet started together drifts apart.
@@ -130,11 +129,30 @@ func jittered(period time.Duration) time.Duration {
 	return period - period/10 + rand.N(period/5+1)
 }
 
-func sleep(ctx context.Context, duration time.Duration) bool {
+// signal wakes one waiter, now or when it next waits.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// sleep ends early when wake, which may be nil, is raised. It reports whether to go on.
+func sleep(ctx context.Context, duration time.Duration, wake signal) bool {
 	select {
 	case <-ctx.Done():
-		return false
+	case <-wake:
 	case <-time.After(duration):
-		return true
 	}
+	return ctx.Err() == nil
+}
+
+// backOff waits after a failure. Nothing shortens a wait that the server asked for.
+func backOff(ctx context.Context, pause time.Duration, cause error, wake signal) bool {
+	asked := client.AsRefusal(cause).RetryAfter
+	return sleep(ctx, asked, nil) && sleep(ctx, jittered(pause), wake)
 }

@@ -3,74 +3,152 @@ package daemon
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	"tunediff/agent/internal/bundle"
 	"tunediff/agent/internal/client"
+	"tunediff/agent/internal/spool"
+	"tunediff/agent/internal/testhost"
 )
 
-func TestRetriesAnOutageDropsABadBundleAndStopsWhenRevoked(t *testing.T) {
-	revoked := &client.Refusal{Status: 401}
-	answers := []error{errors.New("connection refused"), nil, &client.Refusal{Status: 422}, revoked}
-	var sent []string
-	err := Daemon{
-		Interval: time.Millisecond, Duration: time.Minute, Say: func(string, ...any) {},
-		Capture: func(_ context.Context, request Request) ([]byte, error) {
-			return []byte(string(request.Trigger) + " " + request.Duration.String()), nil
+var (
+	errAway = errors.New("connection refused")
+	revoked = &client.Refusal{Status: 401}
+)
+
+// script is a server that answers one request at a time. A bundle is its request, as text.
+type script struct {
+	mutex  sync.Mutex
+	poll   func(client.Poll) (client.Answer, error)
+	upload func(string) error
+	sent   []string
+}
+
+func (s *script) Poll(_ context.Context, poll client.Poll) (answer client.Answer, err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.poll != nil {
+		answer, err = s.poll(poll)
+	}
+	answer.PollSeconds = 2
+	return answer, err
+}
+
+func (s *script) Upload(_ context.Context, archive []byte) (client.Receipt, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.sent = append(s.sent, string(archive))
+	return client.Receipt{}, s.upload(string(archive))
+}
+
+func daemonFor(t *testing.T, server *script, waiting ...string) *Daemon {
+	queue, err := spool.Open(t.TempDir(), spool.DefaultLimits, t.Logf)
+	testhost.Must(t, err)
+	t.Cleanup(queue.Close)
+	for _, archive := range waiting {
+		queue.Put(bundle.Schedule, []byte(archive))
+	}
+	return &Daemon{
+		Interval: time.Hour, Duration: time.Minute, second: time.Millisecond, Server: server, Spool: queue, Say: t.Logf,
+		Identify: func() client.Machine { return client.Machine{} },
+		Capture: func(_ context.Context, r Request) (Captured, error) {
+			return Captured{"id", fmt.Append(nil, r.Trigger, " ", r.Duration, r.Reason)}, nil
 		},
-		Upload: func(_ context.Context, captured []byte) (client.Receipt, error) {
-			sent = append(sent, string(captured))
-			return client.Receipt{}, answers[len(sent)-1]
-		},
-	}.Run(context.Background())
-	if err != revoked || !slices.Equal(sent[1:], []string{sent[0], "schedule 1m0s", "schedule 1m0s"}) {
-		t.Errorf("sent %v, then %v", sent, err)
 	}
 }
 
-func TestTheFirstCaptureIsShort(t *testing.T) {
-	ctx, stop := context.WithCancel(context.Background())
+func runUntil(t *testing.T, d *Daemon, want error) {
+	t.Helper()
+	ctx, stop := context.WithTimeout(context.Background(), time.Minute)
 	defer stop()
-	var first string
-	err := Daemon{Interval: time.Hour, Duration: time.Minute,
-		Capture: func(_ context.Context, request Request) ([]byte, error) {
-			first = string(request.Trigger) + " " + request.Duration.String()
-			stop()
-			return nil, nil
-		},
-	}.Run(ctx)
-	if err != nil || first != "startup 10s" {
-		t.Errorf("got %q, %v", first, err)
+	if err := d.Run(ctx); err != want {
+		t.Fatalf("the daemon ended with %v, not %v", err, want)
+	}
+}
+
+func TestRetriesAnOutageDropsABadBundleAndStopsWhenRevoked(t *testing.T) {
+	answers := []error{errAway, nil, &client.Refusal{Status: 422}, revoked}
+	server := &script{}
+	server.upload = func(string) error { return answers[len(server.sent)-1] }
+	d := daemonFor(t, server, "old", "bad")
+	runUntil(t, d, revoked)
+	if !slices.Equal(server.sent, []string{"old", "old", "bad", "startup 10s"}) || d.Spool.Len() != 1 {
+		t.Errorf("sent %q, and kept %d", server.sent, d.Spool.Len())
+	}
+}
+
+func TestNothingShortensRetryAfter(t *testing.T) {
+	wake, began := newSignal(), time.Now()
+	wake.raise()
+	backOff(context.Background(), time.Hour, &client.Refusal{Status: 503, RetryAfter: 50 * time.Millisecond}, wake)
+	if waited := time.Since(began); waited < 50*time.Millisecond {
+		t.Errorf("waited %s", waited)
 	}
 }
 
 func TestASpikeDoesNotWaitForTheSchedule(t *testing.T) {
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
+	d := daemonFor(t, &script{upload: func(archive string) error {
+		return map[string]error{"spike 1m0s oom": revoked}[archive]
+	}})
 	spikes := make(chan string, 1)
-	spikes <- "oom-kill: 1"
-	var last Request
-	Daemon{Interval: time.Hour, Duration: time.Minute, Spikes: spikes, Say: func(string, ...any) {},
-		Capture: func(_ context.Context, request Request) ([]byte, error) {
-			if last = request; request.Trigger != bundle.Startup {
-				stop()
-			}
-			return nil, nil
-		},
-	}.captureOnSchedule(ctx, make(chan []byte, 2))
-	if last != (Request{bundle.Spike, "oom-kill: 1", time.Minute}) {
-		t.Errorf("got %+v", last)
+	spikes <- " oom"
+	d.Spikes = spikes
+	runUntil(t, d, revoked)
+}
+
+func TestAnOrderRunsOnceThoughItsReportIsLost(t *testing.T) {
+	orders := []client.Order{
+		{ID: "good", Kind: "collect", Arguments: []byte(`{"seconds": 7}`)},
+		{ID: "endless", Kind: "collect", Arguments: []byte(`{"seconds": 86400}`)},
+		{ID: "new", Kind: "later-kind"},
+	}
+	ended, losses := map[string]string{}, 3
+	server := &script{upload: func(string) error { return nil }}
+	server.poll = func(poll client.Poll) (client.Answer, error) {
+		if len(poll.Reports) > 0 && losses > 0 {
+			losses--
+			return client.Answer{}, errAway
+		}
+		for _, report := range poll.Reports {
+			ended[report.ID] = fmt.Sprint(report.State, " ", report.Result["capture_id"])
+		}
+		if ended["good"] == "done id" && len(ended) == 3 && poll.WaitingBundles == 0 {
+			return client.Answer{}, revoked
+		}
+		return client.Answer{Orders: slices.DeleteFunc(slices.Clone(orders), func(o client.Order) bool { return ended[o.ID] != "" })}, nil
+	}
+	runUntil(t, daemonFor(t, server), revoked)
+	manual := slices.DeleteFunc(server.sent, func(archive string) bool { return archive == "startup 10s" })
+	if !slices.Equal(manual, []string{"manual 7s"}) || ended["endless"] != "failed <nil>" || ended["new"] != "failed <nil>" {
+		t.Errorf("sent %q, and reported %v", manual, ended)
 	}
 }
 
-func TestAFullQueueDropsItsOldest(t *testing.T) {
-	waiting := make(chan []byte, 2)
-	for _, captured := range []string{"a", "b", "c"} {
-		Daemon{Say: func(string, ...any) {}}.enqueue(waiting, []byte(captured))
+func TestARetiredHostSendsNothingUntilItIsBack(t *testing.T) {
+	polls := 0
+	runUntil(t, daemonFor(t, &script{
+		poll: func(client.Poll) (client.Answer, error) { polls++; return client.Answer{Paused: polls < 5}, nil },
+		upload: func(string) error {
+			if polls < 5 {
+				t.Error("uploaded while retired")
+			}
+			return revoked
+		},
+	}, "old"), revoked)
+}
+
+func TestACloneStopsBeforeItUploads(t *testing.T) {
+	cloned := &client.Refusal{Status: 409, Code: "cloned"}
+	server := &script{
+		poll:   func(client.Poll) (client.Answer, error) { return client.Answer{}, cloned },
+		upload: func(string) error { return nil },
 	}
-	if got := string(<-waiting) + string(<-waiting); got != "bc" {
-		t.Errorf("got %s", got)
+	runUntil(t, daemonFor(t, server, "old"), cloned)
+	if len(server.sent) > 0 {
+		t.Errorf("sent %q", server.sent)
 	}
 }

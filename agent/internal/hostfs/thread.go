@@ -96,6 +96,9 @@ func (who *Identity) assume() error {
 	if who.UID == 0 { // Another user's capabilities may hold only in a user namespace of their own.
 		keep = uint32(who.Capabilities)
 	}
+	if keep&(1<<unix.CAP_DAC_OVERRIDE) != 0 { // It includes this one, which is all that the systemd unit grants.
+		keep |= 1 << unix.CAP_DAC_READ_SEARCH
+	}
 	sets[0].Effective &= keep
 	sets[1].Effective = 0
 	return unix.Capset(&header, &sets[0])
