@@ -41,7 +41,8 @@ def redis_url(tmp_path_factory):
 
 @contextmanager
 def _serving(folder, **urls):
-    with closing(Runtime(Settings(data_dir=folder, web_dir=folder / "web", **urls))) as runtime:
+    settings = Settings(data_dir=folder, web_dir=folder / "web", outbound_allow="127.0.0.1", **urls)
+    with closing(Runtime(settings)) as runtime:
         migrate(runtime.engine)
         server = Server(create_app(runtime))
         with TestClient(server.app) as client:
@@ -60,6 +61,7 @@ def sqlite_server(tmp_path_factory):
 def postgres_server(tmp_path_factory, postgres_url, redis_url):
     folder = tmp_path_factory.mktemp("fleet")
     env = os.environ | {"TUNEDIFF_DATABASE_URL": postgres_url, "TUNEDIFF_REDIS_URL": redis_url}
+    env |= {"TUNEDIFF_DATA_DIR": str(folder), "TUNEDIFF_OUTBOUND_ALLOW": "127.0.0.1"}
     worker = [sys.executable, "-m", "tunediff.cli.main", "worker", "--concurrency=2"]
     with (
         _serving(folder, database_url=postgres_url, redis_url=redis_url) as server,

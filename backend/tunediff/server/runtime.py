@@ -14,7 +14,9 @@ class Runtime:
         domain_modules("tasks")
         self.settings = settings
         self.engine = connect(settings)
-        self.sessions = sessionmaker(self.engine, expire_on_commit=False)
+        self.sessions = sessionmaker(
+            self.engine, expire_on_commit=False, info={"settings": settings}
+        )
         self.broker = Broker(settings, self.sessions)
 
     def close(self) -> None:

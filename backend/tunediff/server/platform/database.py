@@ -50,6 +50,12 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def settings_of(db: Session) -> Settings:
+    """For jobs and listeners, which have no request to ask."""
+    settings: Settings = db.info["settings"]
+    return settings
+
+
 def get_owned(db: Session, model: type[R], organisation_id: UUID, row_id: UUID) -> R:
     """Another organisation's row looks exactly like one that does not exist."""
     row = db.get(model, row_id)

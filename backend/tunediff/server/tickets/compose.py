@@ -6,11 +6,13 @@ from uuid import UUID
 
 from tunediff.engine.model.base import Activation
 from tunediff.engine.model.findings import Evidence
-from tunediff.engine.model.plan import Step
+from tunediff.engine.model.plan import Edit, ManualStep, Step
 from tunediff.server.changes.content import edits_of
 from tunediff.server.changes.schemas import ChangeDetail, ChangeHostDetail
+from tunediff.server.changes.workflow import ChangeAction, ChangeHostState
 from tunediff.server.loadtests.schemas import LoadTestComparison
-from tunediff.server.tickets.document import (
+from tunediff.server.tickets.status import status_of
+from tunediff.trackers.document import (
     Block,
     Code,
     Heading,
@@ -44,7 +46,8 @@ def compose(change: ChangeDetail, results: Mapping[UUID, LoadTestComparison], ur
             yield from blocks
 
     parts = [
-        ("summary", "Summary", _summary(change, url)),
+        ("summary", "Summary", _summary(change)),
+        ("status", "Status", _status(change)),
         ("hosts", "Hosts", _hosts(change)),
         ("evidence", "Evidence", per_host(_evidence)),
         ("diffs", "Diffs", per_host(_diffs)),
@@ -59,31 +62,56 @@ def compose(change: ChangeDetail, results: Mapping[UUID, LoadTestComparison], ur
     return Ticket(
         title=f"Change {change.number}: {change.title}",
         sections=tuple(section for section in sections if section.blocks),
+        url=url,
     )
 
 
-def _summary(change: ChangeDetail, url: str) -> Iterator[Block]:
+def _summary(change: ChangeDetail) -> Iterator[Block]:
     if change.description:
         yield Paragraph(text=change.description)
-    yield _bullets(finding.fix.summary for host in change.hosts for finding in host.findings)
-    yield Table(
-        header=("State", "Author", "Created", "In TuneDiff"),
-        rows=((change.state.replace("-", " "), change.author, _time(change.created_at), url),),
-    )
+    # Not the findings' own summaries: a revision may have changed a value or dropped an edit.
+    edits = edits_of(host.plan for host in change.hosts)
+    yield _bullets(map(_transition, edits))
+
+
+def _transition(edit: Edit) -> str:
+    return f"{edit.setting}: {edit.old or 'not set'} → {edit.new or 'removed'}"
+
+
+def _status(change: ChangeDetail) -> Iterator[Block]:
+    yield Paragraph(text=" ".join(status_of(change)))
+    if change.revision > 1:
+        yield Paragraph(text=f"Revision {change.revision} replaces all earlier diffs and steps.")
+    facts = {
+        "State": change.state.replace("-", " "),
+        "Revision": str(change.revision),
+        "Author": change.author,
+        "Created": _time(change.created_at),
+        "Updated": _time(change.updated_at),
+    }
+    yield Table(header=tuple(facts), rows=(tuple(facts.values()),))
+    for event in change.events:
+        if event.action == ChangeAction.MARK_ROLLED_BACK:
+            who = f"Rolled back by {event.actor} at {_time(event.created_at)}."
+            yield Paragraph(text=f"{who} {event.comment}".strip())
 
 
 def _hosts(change: ChangeDetail) -> Iterator[Block]:
-    yield Table(
-        header=("Host", "Files changed", "Applied"),
-        rows=tuple(
-            (
-                host.name,
-                str(len(host.plan.changes)),
-                _time(host.applied_at) if host.applied_at else "not yet",
-            )
-            for host in change.hosts
-        ),
-    )
+    rows = ((host.name, str(len(host.plan.changes)), _progress(host)) for host in change.hosts)
+    yield Table(header=("Host", "Files changed", "Progress"), rows=tuple(rows))
+
+
+def _progress(host: ChangeHostDetail) -> str:
+    if not host.plan.changes:
+        return "No diff: see the implementation steps"
+    if host.state == ChangeHostState.ROLLED_BACK and host.rolled_back_at:
+        return f"Rolled back {_time(host.rolled_back_at)}"
+    if host.state == ChangeHostState.APPLIED and host.applied_at:
+        seen = f"seen in effect {_time(host.confirmed_at)}" if host.confirmed_at else "unconfirmed"
+        return f"Applied {_time(host.applied_at)}, {seen}"
+    if host.stale_paths:
+        return f"Not applied. Changed since the diffs were made: {', '.join(host.stale_paths)}"
+    return "Not applied"
 
 
 def _evidence(host: ChangeHostDetail) -> Iterator[Block]:
@@ -110,10 +138,7 @@ def _diffs(host: ChangeHostDetail) -> Iterator[Block]:
         verb = "Create" if file.base_fingerprint is None else "Edit"
         yield Paragraph(text=f"{verb} {file.path}:")
         yield Code(text=file.diff, language="diff")
-        yield _bullets(
-            f"{edit.setting}: {edit.old or 'not set'} → {edit.new or 'removed'}. {edit.reason}"
-            for edit in file.edits
-        )
+        yield _bullets(f"{_transition(edit)}. {edit.reason}" for edit in file.edits)
 
 
 def _risk(change: ChangeDetail) -> Iterator[Block]:
@@ -123,24 +148,37 @@ def _risk(change: ChangeDetail) -> Iterator[Block]:
     if any(step.drops_connections for host in change.hosts for step in host.runbook.implement):
         sentences.append("Open connections will be dropped.")
     yield Paragraph(text=" ".join(sentences))
-    edits = edits_of(host.plan for host in change.hosts)
+    edits = list(edits_of(host.plan for host in change.hosts))
     rows = dict.fromkeys((edit.setting, str(edit.risk), str(edit.activation)) for edit in edits)
     yield Table(header=("Setting", "Risk", "Takes effect"), rows=tuple(rows))
-    notes = [f.fix.risk_note for host in change.hosts for f in host.findings if f.fix.risk_note]
+    notes = [f"Accepted trade-off for {e.setting}: {e.trade_off}" for e in edits if e.trade_off]
+    for host in change.hosts:
+        notes += [finding.fix.risk_note for finding in host.findings if finding.fix.risk_note]
+        notes += [f"Caution: {step.message}" for step in _manual(host, "caution")]
     if notes:
         yield _bullets(notes)
 
 
 def _implementation(host: ChangeHostDetail) -> Iterator[Block]:
+    yield from _notes("Before you start:", _manual(host, "caution"))
     yield from _steps(host.runbook.implement)
-    if host.plan.manual:
-        yield Paragraph(text="To check or do by hand, because the patch does not cover it:")
-        yield Items(
-            items=tuple(
-                Item(text=step.message, code=Code(text=step.snippet) if step.snippet else None)
-                for step in host.plan.manual
-            )
+    yield from _notes("To do by hand, as the patch does not cover it:", _manual(host, "change"))
+    if host.plan.offers:
+        yield Paragraph(text="Left out of this change:")
+        yield _bullets(f"{each.setting} → {each.new} ({each.why})" for each in host.plan.offers)
+
+
+def _manual(host: ChangeHostDetail, kind: str) -> list[ManualStep]:
+    return [step for step in host.plan.manual if step.kind == kind]
+
+
+def _notes(title: str, steps: list[ManualStep]) -> Iterator[Block]:
+    if steps:
+        yield Paragraph(text=title)
+        items = (
+            Item(text=s.message, code=Code(text=s.snippet) if s.snippet else None) for s in steps
         )
+        yield Items(items=tuple(items))
 
 
 def _test_plan(host: ChangeHostDetail) -> Iterator[Block]:
@@ -153,8 +191,14 @@ def _test_plan(host: ChangeHostDetail) -> Iterator[Block]:
 
 
 def _approvals(change: ChangeDetail) -> Iterator[Block]:
-    if not change.approvals:
-        yield Paragraph(text="Not approved.")
+    given, needed = len(change.approvals), change.approvals_needed
+    count = f"Approvals: {given} given, {needed} needed."
+    yield Paragraph(text=count if given else f"Not approved. {count}")
+    approvers = {each.actor for each in change.approvals}
+    waiting = [each.name for each in change.reviewers if each.name not in approvers]
+    if waiting and given < needed:
+        yield Paragraph(text=f"Review was requested of {', '.join(waiting)}.")
+    if not given:
         return
     own = " (the author, as the organisation's only member)"
     yield Table(

@@ -6,7 +6,7 @@ from tunediff.server.changes.models import Change
 from tunediff.server.changes.schemas import ChangeDetail
 from tunediff.server.loadtests.verdicts import change_verdict
 from tunediff.server.tickets.compose import compose
-from tunediff.server.tickets.document import Ticket
+from tunediff.trackers.document import Ticket
 
 
 def ticket_for(db: Session, change: ChangeDetail, public_url: str) -> Ticket:

@@ -2,9 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from tunediff.engine.model.base import Model
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
 
 
 class Heading(Model):
@@ -40,7 +42,15 @@ class Items(Model):
     numbered: bool = False
 
 
-Block = Annotated[Heading | Paragraph | Code | Table | Items, Field(discriminator="kind")]
+class Link(Model):
+    """The only thing that becomes a link, so its address must be TuneDiff's own."""
+
+    kind: Literal["link"] = "link"
+    text: str
+    url: str
+
+
+Block = Annotated[Heading | Paragraph | Code | Table | Items | Link, Field(discriminator="kind")]
 
 
 class Section(Model):
@@ -53,3 +63,5 @@ class Section(Model):
 class Ticket(Model):
     title: str
     sections: tuple[Section, ...]
+    url: str
+    """The change's page."""

@@ -2,14 +2,22 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from typing import assert_never
 
-from tunediff.server.tickets.document import Block, Code, Heading, Items, Paragraph, Table, Ticket
-
-# Control characters, and those that reorder or hide text: a reviewer must see them.
-_INVISIBLE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+from tunediff.trackers.document import (
+    Block,
+    Code,
+    Heading,
+    Items,
+    Link,
+    Paragraph,
+    Section,
+    Table,
+    Ticket,
 )
+from tunediff.trackers.markup.text import code_text, one_line, safe_url
+
 # Trackers turn these into mentions, references, links and emoji even after a backslash.
 _ACTIVE_WORD = re.compile(r"@|[#!&%~$]\w|://|www\.|:[a-z_+-]+:", re.IGNORECASE)
 # An underscore between letters or digits is never emphasis.
@@ -19,8 +27,13 @@ _LINE_START = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[-+=/]))")
 
 
 def render_markdown(ticket: Ticket) -> str:
-    parts = [f"# {_inline(ticket.title)}"]
-    for section in ticket.sections:
+    link = _block(Link(text="Open the change in TuneDiff", url=ticket.url))
+    return f"# {_inline(ticket.title)}\n\n{link}\n\n{markdown(ticket.sections)}"
+
+
+def markdown(sections: Sequence[Section]) -> str:
+    parts = []
+    for section in sections:
         parts.append(f"## {_inline(section.title)}")
         parts.extend(_block(block) for block in section.blocks)
     return "\n\n".join(part for part in parts if part) + "\n"
@@ -39,6 +52,8 @@ def _block(block: Block) -> str:
             return "\n".join([_row(block.header), rule, *map(_row, block.rows)])
         case Items():
             return _items(block)
+        case Link():
+            return f"[{_inline(block.text)}]({safe_url(block.url)})"
         case _:
             assert_never(block)
 
@@ -59,7 +74,7 @@ def _row(cells: tuple[str, ...]) -> str:
 
 
 def _fenced(code: Code) -> str:
-    text = _visible(code.text.replace("\r\n", "\n")).removesuffix("\n")
+    text = code_text(code.text)
     fence = _backticks_around(text, at_least=3)
     return f"{fence}{code.language}\n{text}\n{fence}"
 
@@ -69,7 +84,7 @@ def _line(text: str) -> str:
 
 
 def _inline(text: str) -> str:
-    return " ".join(_word(word) for word in _visible(" ".join(text.split())).split(" "))
+    return " ".join(_word(word) for word in one_line(text).split(" "))
 
 
 def _word(word: str) -> str:
@@ -89,7 +104,3 @@ def _span(text: str) -> str:
 def _backticks_around(text: str, at_least: int) -> str:
     longest = max(map(len, re.findall("`+", text)), default=0)
     return "`" * max(at_least, longest + 1)
-
-
-def _visible(text: str) -> str:
-    return _INVISIBLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

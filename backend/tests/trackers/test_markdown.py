@@ -6,8 +6,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tunediff.server.tickets.document import Code, Item, Items, Paragraph, Section, Table, Ticket
-from tunediff.server.tickets.markdown import render_markdown
+from tunediff.trackers.document import Code, Item, Items, Paragraph, Section, Table, Ticket
+from tunediff.trackers.markup.markdown import render_markdown
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>&~$#!|-+=/.:@ a1", "```", "<b>", "&amp;", "http://x", "1. ", "---"]

@@ -1,0 +1,1 @@
+"""Outside services: their settings and credentials, and reliable delivery to them."""

@@ -1,0 +1,1 @@
+"""Renderers of a ticket. In each of them, text stays text."""
