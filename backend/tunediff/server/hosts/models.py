@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
-from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from tunediff.server.platform.models import OwnedRow, now
@@ -43,6 +42,7 @@ class Host(OwnedRow):
     heard_at: Mapped[datetime] = mapped_column(default=now)
     """The latest of its enrolment, its last bundle and its last poll. Never null, so it sorts."""
     retired_at: Mapped[datetime | None]
+    is_demo: Mapped[bool] = mapped_column(default=False)
 
     # The rest is copied here by each analysis, so that a page of hosts is one indexed query.
     latest_bundle_id: Mapped[UUID | None]
@@ -68,10 +68,6 @@ class Host(OwnedRow):
         if at:
             self.heard_at = at
         return at
-
-    @hybrid_property
-    def is_demo(self) -> bool:
-        return self.source == HostSource.DEMO
 
     @property
     def tags(self) -> list[str]:
