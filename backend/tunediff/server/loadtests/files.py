@@ -7,15 +7,20 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, Self
+from tempfile import TemporaryFile
+from typing import IO, BinaryIO, Self
+
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Session
 
 from tunediff.engine.formats.loadtests import LoadTestRun, read_file
 from tunediff.engine.model.base import InputError
 from tunediff.server.jobs.isolation import Isolator
+from tunediff.server.loadtests.models import LoadTestFile, LoadTestFilePart
 
 MAX_FILE_BYTES = 2**30
 
-_CHUNK_BYTES = 2**20
+_CHUNK_BYTES = 2**18
 # Millions of rows take longer than a bundle may.
 _run_isolated = Isolator(seconds=180, memory_bytes=2**30, children=2).run
 
@@ -41,8 +46,25 @@ class ResultFile:
         return cls(name, tuple(runs), *_pack(io.BytesIO(text.encode()), MAX_FILE_BYTES))
 
 
-def unpack(gzipped: bytes) -> Iterator[bytes]:
-    with gzip.open(io.BytesIO(gzipped)) as stream:
+def store_parts(db: Session, file: LoadTestFile, result: ResultFile) -> None:
+    owner = {"organisation_id": file.organisation_id, "file_id": file.id}
+    for position, start in enumerate(range(0, len(result.gzipped), _CHUNK_BYTES)):
+        data = result.gzipped[start : start + _CHUNK_BYTES]
+        db.execute(insert(LoadTestFilePart), {**owner, "position": position, "data": data})
+
+
+def original(db: Session, file: LoadTestFile) -> Iterator[bytes]:
+    """The parts go to a temporary file at once, so that a slow client holds no connection."""
+    parts = select(LoadTestFilePart.data).filter_by(file_id=file.id)
+    parts = parts.order_by(LoadTestFilePart.position).execution_options(yield_per=1)
+    packed = TemporaryFile()  # noqa: SIM115 - `_unpack` closes it.
+    packed.writelines(db.scalars(parts))
+    packed.seek(0)
+    return _unpack(packed)
+
+
+def _unpack(packed: IO[bytes]) -> Iterator[bytes]:
+    with packed, gzip.GzipFile(fileobj=packed, mode="rb") as stream:
         while chunk := stream.read(_CHUNK_BYTES):
             yield chunk
 

@@ -23,8 +23,17 @@ class LoadTestFile(OwnedRow):
     name: Mapped[str]
     sha256: Mapped[str]
     size_bytes: Mapped[int] = mapped_column(BigInteger)
-    data: Mapped[bytes] = mapped_column(deferred=True)
-    """Gzipped, whatever the original was."""
+
+
+class LoadTestFilePart(OwnedRow):
+    """A piece of the gzipped original. A driver would copy one large value several times."""
+
+    __tablename__ = "load_test_file_parts"
+    __table_args__ = (UniqueConstraint("file_id", "position"),)
+
+    file_id: Mapped[UUID] = mapped_column(ForeignKey("load_test_files.id", ondelete="CASCADE"))
+    position: Mapped[int]
+    data: Mapped[bytes]
 
 
 class LoadTest(OwnedRow):

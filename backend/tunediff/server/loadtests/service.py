@@ -11,7 +11,7 @@ from tunediff.engine.formats.loadtests import LoadTestRun
 from tunediff.server.changes.models import Change
 from tunediff.server.hosts.models import Host
 from tunediff.server.loadtests.captures import pin_bundles
-from tunediff.server.loadtests.files import ResultFile
+from tunediff.server.loadtests.files import ResultFile, store_parts
 from tunediff.server.loadtests.models import LoadTest, LoadTestFile, LoadTestPhase
 from tunediff.server.loadtests.schemas import LoadTestOut
 from tunediff.server.loadtests.targets import check_run
@@ -50,7 +50,6 @@ def store(
         name=result.name,
         sha256=result.sha256,
         size_bytes=result.size_bytes,
-        data=result.gzipped,
     )
     tests = [
         LoadTest(
@@ -70,6 +69,7 @@ def store(
     ]
     db.add_all(tests)
     db.flush()
+    store_parts(db, file, result)
     pin_bundles(db, host)
     if change:
         judge(db, change)

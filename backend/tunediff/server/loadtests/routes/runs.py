@@ -16,7 +16,7 @@ from tunediff.server.accounts.auth import Engineer, Viewer
 from tunediff.server.changes.models import Change
 from tunediff.server.hosts.models import Host
 from tunediff.server.loadtests import service
-from tunediff.server.loadtests.files import MAX_FILE_BYTES, ResultFile, unpack
+from tunediff.server.loadtests.files import MAX_FILE_BYTES, ResultFile, original
 from tunediff.server.loadtests.models import ORDER, LoadTest, LoadTestPhase
 from tunediff.server.loadtests.schemas import LoadTestOut, TypedFigures, UploadedLoadTests
 from tunediff.server.loadtests.targets import targets_of
@@ -123,7 +123,7 @@ def download_load_test(load_test_id: UUID, caller: Viewer, db: Db) -> Response:
     """The file that the run came from, byte for byte."""
     file = get_owned(db, LoadTest, caller.organisation_id, load_test_id).file
     headers = {**download(b"", BYTES, file.name).headers, "content-length": str(file.size_bytes)}
-    return StreamingResponse(unpack(file.data), headers=headers)
+    return StreamingResponse(original(db, file), headers=headers)
 
 
 @router.delete("/load-tests/{load_test_id}", status_code=204)
