@@ -39,6 +39,24 @@ def test_no_findings_is_claimed_only_for_what_was_checked(run):
     assert "No Spring Boot application was found." in shown
 
 
+def test_a_service_that_does_not_run_is_no_gap(run):
+    host = repaired_nginx()
+    statuses = {"process-list": "ok", "spring-boot": "absent", "databases": "absent"}
+    host.manifest["collectors"] = [{"name": n, "status": s} for n, s in statuses.items()]
+    shown = run(host).stdout
+    assert "10 for services that do not run here" in " ".join(shown.split())
+    assert "hikari-pool" not in shown
+    assert "redis-limits" not in shown
+
+
+def test_a_caution_is_shown_once_and_not_as_work_to_do(tmp_path):
+    path = tmp_path / "sysctl.conf"
+    path.write_text("net.ipv4.tcp_syncookies = 0\nvm.vfs_cache_pressure = 0\n")
+    shown = CliRunner().invoke(app, [str(path)], env={"COLUMNS": "110"}).stdout
+    assert "By hand" not in shown
+    assert shown.partition("Cautions")[2].count("came without its path") == 1
+
+
 def test_json_is_one_document(run):
     report = json.loads(run(overloaded_nginx(), "--json").stdout)
     assert report["findings"][0]["subject"] == "nginx 0.0.0.0:8080"

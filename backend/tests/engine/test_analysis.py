@@ -10,7 +10,8 @@ from tunediff.engine.model.report import Report
 def test_a_busy_healthy_host_gets_charts_and_no_diff():
     report = repaired_nginx().analyze()
     assert (report.findings, report.changes) == ((), ())
-    assert {check.status for check in report.checks} == {"passed"}
+    assert {check.status for check in report.checks} == {"passed", "skipped"}
+    assert outcome(report, "listen-backlog-kernel")[0].status == "passed"
     last = {series.label: series.points[-1][1] for series in report.vitals}
     assert (last["CPU busy"], last["Memory in use"], last["New connections"]) == (90, 25, 10_000)
 

@@ -1,6 +1,6 @@
 """A report, laid out for a terminal. Every string passes through `inert` and is never markup."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from rich.console import Console, Group, RenderableType
@@ -10,6 +10,7 @@ from rich.text import Text
 
 from tunediff.cli import inputs_view, limits_view
 from tunediff.cli._terminal import Terminal, inert
+from tunediff.engine.analysis import does_not_apply
 from tunediff.engine.model.base import Priority
 from tunediff.engine.model.findings import Evidence, Finding, Series
 from tunediff.engine.model.plan import FileChange
@@ -48,6 +49,7 @@ class _View(Terminal):
     def __init__(self, console: Console, report: Report) -> None:
         super().__init__(console)
         self.report = report
+        self.checks = [check for check in report.checks if not does_not_apply(check.reason)]
 
     def heading(self) -> None:
         capture, findings = self.report.capture, self.report.findings
@@ -62,8 +64,10 @@ class _View(Terminal):
         about = self.text("  " + ", ".join(str(part) for part in details if part), "dim")
         self.console.print(Text.assemble(self.text(capture.hostname or "Host", "bold"), about))
 
-        statuses = [check.status for check in self.report.checks]
-        tally = ", ".join(f"{statuses.count(s)} {s}" for s in CheckStatus if s in statuses)
+        statuses = Counter(check.status for check in self.checks)
+        tally = ", ".join(f"{statuses[s]} {s}" for s in CheckStatus if s in statuses)
+        if others := len(self.report.checks) - len(self.checks):
+            tally += f", {others} for services that do not run here"
         priorities = [finding.priority for finding in findings]
         found = ", ".join(f"{priorities.count(p)} {p}" for p in Priority if p in priorities)
         all_ran = set(statuses) == {CheckStatus.PASSED}
@@ -132,12 +136,20 @@ class _View(Terminal):
             self.section("Changes")
         for change in self.report.changes:
             self.diff(change)
-        if self.report.manual:
-            self.section("By hand")
+        self.manual("By hand", "change", "")
+        self.manual("Cautions", "caution", "yellow")
+
+    def manual(self, title: str, kind: str, style: str) -> None:
+        findings: dict[tuple[str, str | None], list[str]] = defaultdict(list)
         for step in self.report.manual:
-            self.console.print(self.text(step.finding, "bold"))
-            self.console.print(Padding(self.text(step.message), (0, 0, 0, 2), expand=False))
-            for line in _lines(step.snippet):
+            if step.kind == kind:
+                findings[step.message, step.snippet].append(step.finding)
+        if findings:
+            self.section(title)
+        for (message, snippet), keys in findings.items():
+            self.console.print(self.text(", ".join(keys), "bold"))
+            self.console.print(Padding(self.text(message, style), (0, 0, 0, 2), expand=False))
+            for line in _lines(snippet):
                 self.verbatim(f"    {line}", "cyan")
 
     def diff(self, change: FileChange) -> None:
@@ -165,7 +177,7 @@ class _View(Terminal):
 
     def unchecked(self, with_reasons: bool) -> None:
         by_reason: dict[str, list[str]] = defaultdict(list)
-        for check in self.report.checks:
+        for check in self.checks:
             if check.status is CheckStatus.SKIPPED and not with_reasons:
                 by_reason["Their input is missing. --verbose says what each needs."].append(
                     check.rule

@@ -5,7 +5,7 @@ from datetime import UTC
 
 from tunediff.engine.editors.planner import make_plan
 from tunediff.engine.facts.conversations import own_addresses
-from tunediff.engine.facts.host import Host
+from tunediff.engine.facts.host import Host, does_not_apply
 from tunediff.engine.facts.measures import level
 from tunediff.engine.facts.resources import resources
 from tunediff.engine.facts.settings import effective_settings
@@ -49,10 +49,12 @@ __all__ = [
     "UserFile",
     "analyze",
     "analyze_bundle",
+    "does_not_apply",
     "import_files",
     "input_formats",
     "inspect_bundle",
     "link_across_hosts",
+    "observations_of",
     "plan_bundle",
     "rule_catalogue",
 ]

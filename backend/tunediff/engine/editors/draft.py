@@ -101,7 +101,7 @@ def _spliced(old: ConfigFile, splices: Sequence[Splice]) -> ConfigFile:
         parts += [old.text[at : splice.start], splice.text]
         at = splice.end
     data = encode("".join(parts) + old.text[at:])
-    new = ConfigFile(old.path, data, old.real_path, old.root, path_is_guess=old.path_is_guess)
+    new = replace(old, data=data, redacted_lines=frozenset(), recorded_fingerprint=None)
 
     starts = [0, *accumulate(map(len, old.lines))]
     redacted, mover = set(), _mover(splices)

@@ -133,7 +133,7 @@ class _After:
         return [s for s in self.host.services if s.kind == kind and s.root == HOST_ROOT]
 
     def _spring(self, service: Service) -> SpringConfig:
-        return Application(service, self.host.main_process(service)).config(self.draft)
+        return Application.of(self.host, service).config(self.draft)
 
     def _backends(self, nginx: Service, proxy: ProxyPass) -> Iterator[tuple[Service, SpringConfig]]:
         ports = {port for address, port in proxy.servers if address in _LOOPBACK}

@@ -20,7 +20,7 @@ from tunediff.engine.formats.observed import HOST_ROOT, Observations
 from tunediff.engine.model import fixes
 from tunediff.engine.model.base import Activation
 from tunediff.engine.model.findings import Finding
-from tunediff.engine.model.plan import InvalidValueError, ManualStep, Plan, PlanOptions
+from tunediff.engine.model.plan import FileChange, InvalidValueError, ManualStep, Plan, PlanOptions
 
 
 def make_plan(
@@ -50,7 +50,7 @@ class _Planner:
         self._close_gaps()
         draft, options = self._draft, self.options
         granted = [_without_needless_restart(one, self._granted) for one in self._granted]
-        changes = tuple(file_change(self._start, draft, path, granted) for path in draft.edited)
+        changes = tuple(self._whole_files_changes(granted))
         checks = [finding.check_command for one in granted for finding in one.wish.findings]
         named = dict.fromkeys((*options.drop, *options.values, *options.accept_risks))
         return Plan(
@@ -62,12 +62,28 @@ class _Planner:
             unused_options=tuple(id for id in named if id not in self._wishes.ids),
         )
 
+    def _whole_files_changes(self, granted: Sequence[Granted]) -> Iterator[FileChange]:
+        """A sysctl's other files and live value can be set, though one file was only excerpted."""
+        for path, file in self._draft.edited.items():
+            change = file_change(self._start, self._draft, path, granted)
+            if not file.is_excerpt:
+                yield change
+                continue
+            lines = [line for line in change.diff.splitlines()[2:] if line.startswith(("-", "+"))]
+            self._manual += [
+                ManualStep(finding=key, message=_not_whole(path), snippet="\n".join(lines))
+                for edited in change.edits
+                for key in edited.findings
+            ]
+
     def _grant(self, asked: Sequence[tuple[Finding, fixes.Intent]]) -> None:
         for wish in self._wishes.gather(asked):
             self._manual += _conflicts(wish)
             before = self._draft
             try:
                 outcome = edit(before, self._host, wish.intent)
+                if not wish.intent.kind.startswith("sysctl"):
+                    _require_whole(before, outcome.draft)
                 if not self.options.edit_managed:
                     _require_unmanaged(before, outcome.draft)
                 if wish.trade_offs & self.failed:
@@ -99,6 +115,16 @@ class _Planner:
             found = gaps(self._host, self._draft, self._granted)
         for gap in found:
             self._manual += _manual(gap.findings, Note(gap.message), is_caution=True)
+
+
+def _not_whole(path: str) -> str:
+    return printable(f"The whole of {path} was not supplied, so make this change in it by hand.")
+
+
+def _require_whole(before: Draft, after: Draft) -> None:
+    for path, _ in after.marks[len(before.marks) :]:
+        if after.edited[path].is_excerpt:
+            raise UnsafeEditError(_not_whole(path))
 
 
 def _require_unmanaged(before: Draft, after: Draft) -> None:

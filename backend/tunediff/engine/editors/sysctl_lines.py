@@ -57,7 +57,7 @@ def rewritten(entry: Entry, value: str | None) -> Splice:
     value, rest = old if value is None else value, entry.value[len(old) :]
     start = _start(file.text, entry.start)
     lead = file.text[start : entry.value_start].removeprefix(BOM)
-    # The kernel ignores a comment after one integer, and rejects it after anything else.
+    # A comment is sure to be harmless only after one integer.
     if rest and (whole_number(value) is None or fault_of(entry) == "comment"):
         lead, rest = rest.strip() + newline_of(file) + lead, ""
     return Splice(file.real_path, start, entry.value_end, lead + value + rest)

@@ -58,7 +58,8 @@ class Backend:
         """Whether requests wait for CPU, when a full pool is only where they do their waiting."""
         host_full = self.cpu is not None and self.cpu.busy.mean >= _HOST_FULL
         if self.cores_used is None or not self.cores:
-            return host_full
+            meters = (self.app.gauge(f"{whose}.cpu.usage") for whose in ("process", "system"))
+            return host_full or any(meter and meter.mean >= _HOST_FULL for meter in meters)
         if self.cores_used >= (_OWN_PART if host_full else _HOST_FULL) * self.cores:
             return True
         running = self.app.thread_level("running", *REQUEST_THREADS)

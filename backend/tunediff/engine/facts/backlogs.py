@@ -14,6 +14,7 @@ from tunediff.engine.formats.observed import Listener, Service
 
 ACCEPT_COUNT = "server.tomcat.accept-count"
 TCP_BACKLOG = "tcp-backlog"
+_OTHER_SERVERS = ("server.undertow.", "server.jetty.", "server.netty.")
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,13 @@ def _of_tomcat(host: Host, service: Service, socket: Listener) -> Setting | None
     try:
         ports = [config.get(key) for key in ("server.port", "management.server.port")]
         setting = config.get(ACCEPT_COUNT)
+        keys = [key for document in config.documents for key in document.properties]
     except ConfigError:
         return None
     # A JVM can listen for JMX, gRPC or a debugger too, and accept-count does nothing there.
     if setting is None or socket.port not in [port.number for port in ports if port]:
+        return None
+    if setting.origin == "default" and any(key.startswith(_OTHER_SERVERS) for key in keys):
         return None
     # Tomcat's default would show as a limit of at most 100. More means Netty, Jetty or Undertow.
     if setting.origin == "default" and (socket.limit or 0) > (setting.number or 0):

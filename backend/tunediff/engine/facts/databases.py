@@ -8,12 +8,13 @@ from tunediff.engine.facts.config.database import DatabaseConfig
 from tunediff.engine.facts.config.setting import Setting
 from tunediff.engine.facts.conversations import Address, Conversations, at_listener, reaches
 from tunediff.engine.facts.descriptors import processes_of
-from tunediff.engine.facts.host import Fact, Host, Missing
+from tunediff.engine.facts.host import Fact, Host, Missing, not_found
 from tunediff.engine.facts.listeners import Endpoint, endpoints
 from tunediff.engine.facts.measures import Activity, Level, activity, level
+from tunediff.engine.facts.services import ServiceView
 from tunediff.engine.facts.usage import cores_used
 from tunediff.engine.formats.config.file import ConfigError
-from tunediff.engine.formats.observed import Namespace, Observations, Service
+from tunediff.engine.formats.observed import Namespace, Observations
 
 Product = Literal["mysql", "postgresql", "redis"]
 PRODUCTS: dict[str, Product] = {
@@ -37,14 +38,8 @@ _USUAL_SUPERUSER_SLOTS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Database:
-    observed: Observations
-    service: Service
+class Database(ServiceView):
     product: Product
-
-    @property
-    def name(self) -> str:
-        return self.service.name
 
     @property
     def limit_name(self) -> str:
@@ -148,8 +143,10 @@ class Databases(Fact):
         return [database for database in self.all if database.product == "redis"]
 
 
-def no_sql_database() -> Missing:
-    return Missing(
-        "No MySQL, MariaDB or PostgreSQL server was seen.",
-        "If you use one, collect on its host, or paste `SHOW GLOBAL STATUS` and `SHOW VARIABLES`.",
-    )
+def no_sql_database(observed: Observations, *, is_used: bool = False) -> Missing:
+    """`is_used` says that a program here is the client of one."""
+    what = "MySQL, MariaDB or PostgreSQL server"
+    how = "If you use one, collect on its host, or paste `SHOW GLOBAL STATUS` and `SHOW VARIABLES`."
+    if is_used:
+        return Missing(f"No {what} was found.", how)
+    return not_found(observed, what, "databases", how)

@@ -19,6 +19,16 @@ _URL = re.compile(
     r"(?::([0-9]{1,5}))?"
 )
 _TOTAL = re.compile(r"\(total=([0-9]{1,6}),")
+_ALL_ACTIVE = re.compile(
+    r"after ([0-9]{1,9})ms\.? \(total=([0-9]{1,6}), active=\2, idle=0, waiting=([0-9]{1,6})\)"
+)
+
+
+@dataclass(frozen=True)
+class Wait:
+    seconds: float
+    size: int
+    callers: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +41,7 @@ class Pool:
     def of(cls, app: SpringApp, databases: Sequence[Database]) -> "Pool | None":
         """None when nothing shows that the application has one."""
         pool = cls(app, databases)
-        if pool.is_metered or pool.logged_timeouts:
+        if pool.is_metered or pool.logged_timeouts or pool.logged_refusals:
             return pool
         has_hikari = app.has_library("hikaricp")
         return pool if has_hikari or (has_hikari is None and pool._url) else None
@@ -49,6 +59,8 @@ class Pool:
     def size(self) -> int | None:
         if told := self.app.gauge("hikaricp.connections.max"):
             return int(told.last) or None
+        if self.logged_full:
+            return self.logged_full.size
         if self.setting is None:
             totals = (_TOTAL.search(line.source.text) for line in self.logged_timeouts)
             return max((int(total[1]) for total in totals if total), default=0) or None
@@ -75,6 +87,17 @@ class Pool:
     @cached_property
     def logged_timeouts(self) -> list[LogLine]:
         return self.app.logged(TIMED_OUT)
+
+    @cached_property
+    def logged_full(self) -> Wait | None:
+        """The latest time-out at which every connection that it may have was in use."""
+        allowed = self.setting.number if self.setting else 1
+        for line in reversed(self.logged_timeouts):
+            if found := _ALL_ACTIVE.search(line.source.text):
+                wait = Wait(int(found[1]) / 1000, int(found[2]), int(found[3]))
+                if line.current and wait.size >= (allowed or 1):
+                    return wait
+        return None
 
     @cached_property
     def logged_refusals(self) -> list[LogLine]:

@@ -5,6 +5,8 @@ from typing import Self, TypeVar, cast
 
 from tunediff.engine.formats.observed import Observations
 
+_DOES_NOT_APPLY = "Does not apply: "
+
 
 class Missing(Exception):  # noqa: N818
     """Something that a fact or a rule needs was not observed."""
@@ -15,6 +17,19 @@ class Missing(Exception):  # noqa: N818
 
     def __str__(self) -> str:
         return " ".join(self.args).strip()
+
+
+def not_found(observed: Observations, what: str, collector: str, how: str) -> Missing:
+    """For a service that was not seen. Only a capture that saw everything shows there is none."""
+    statuses = {found.name: found.status for found in observed.collectors}
+    if statuses.get("process-list") == "ok" and statuses.get(collector) in ("ok", "absent"):
+        return Missing(f"{_DOES_NOT_APPLY}no {what} runs here.")
+    return Missing(f"No {what} was found.", how)
+
+
+def does_not_apply(reason: str) -> bool:
+    """Whether a rule was skipped only because the host does not run what it is about."""
+    return reason.startswith(_DOES_NOT_APPLY)
 
 
 class Fact(ABC):

@@ -9,29 +9,23 @@ from tunediff.engine.facts.config.nginx_protocols import ProtocolPass, protocol_
 from tunediff.engine.facts.config.nginx_proxy import ProxyPass, proxy_passes
 from tunediff.engine.facts.config.setting import Setting
 from tunediff.engine.facts.descriptors import processes_of
-from tunediff.engine.facts.host import Fact, Host, Missing
+from tunediff.engine.facts.host import Fact, Host, Missing, not_found
 from tunediff.engine.facts.listeners import Endpoint, endpoints
 from tunediff.engine.facts.measures import Level, level
+from tunediff.engine.facts.services import ServiceView
 from tunediff.engine.facts.upstream_errors import Failure, UpstreamErrors, upstream_errors
 from tunediff.engine.facts.upstreams import names_server
 from tunediff.engine.formats.config.file import ConfigError
-from tunediff.engine.formats.observed import LogLine, Namespace, Observations, Process, Service
+from tunediff.engine.formats.observed import LogLine, Process
 
 Pass = ProxyPass | ProtocolPass
 
 
 @dataclass(frozen=True, eq=False)
-class Nginx:
-    observed: Observations
-    service: Service
-
-    @property
-    def name(self) -> str:
-        return self.service.name
-
+class Nginx(ServiceView):
     @property
     def master(self) -> Process | None:
-        return self.observed.main_process(self.service)
+        return self.process
 
     @cached_property
     def workers(self) -> tuple[Process, ...]:
@@ -39,10 +33,6 @@ class Nginx:
         processes = processes_of(self.observed, self.service)
         children = [p for p in processes if p is not self.master]
         return tuple(p for p in children if "nginx: cache" not in " ".join(p.cmdline)) or processes
-
-    @property
-    def namespace(self) -> Namespace | None:
-        return self.observed.namespace_of(self.service)
 
     @cached_property
     def endpoints(self) -> tuple[Endpoint, ...]:
@@ -117,7 +107,7 @@ class NginxServers(Fact):
     def of(cls, host: Host) -> Self:
         services = [service for service in host.observed.services if service.kind == "nginx"]
         if not services:
-            raise Missing("No nginx was found.", "If one runs here, collect as root.")
+            raise not_found(host.observed, "nginx", "nginx", "If one runs here, collect as root.")
         return cls(tuple(Nginx(host.observed, service) for service in services))
 
     def named(self, name: str) -> Nginx:

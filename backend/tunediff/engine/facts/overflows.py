@@ -79,12 +79,17 @@ class NamespaceOverflows:
         if full := [e for e in working if e.fill >= _NEARLY_FULL]:
             return tuple(Suspect(e, "Its queue was seen at or near its limit.") for e in full)
         # Elimination needs every other listener to be known, and known to be working.
-        if not working or len(working) < len(self.endpoints):
+        partial = self.network.namespace.listeners_filtered
+        if (
+            not working
+            or len(working) < len(self.endpoints)
+            or (partial and not _queueing(working))
+        ):
             return ()
         first, *others = sorted(working, key=lambda e: e.fill, reverse=True)
-        if not others:
+        if not others and not partial:
             return (Suspect(first, "It is the only listener in its network namespace."),)
-        if first.fill >= max(_CLEARLY_QUEUEING, 2 * others[0].fill):
+        if first.fill >= max(_CLEARLY_QUEUEING, 2 * others[0].fill if others else 0):
             return (Suspect(first, "Its queue came far nearer to its limit than any other."),)
         busy = [e for e in working if _could_have_filled(e)]
         if len(busy) == 1:
@@ -105,6 +110,10 @@ class NamespaceOverflows:
             for mode in ("utime", "stime")
         ]
         return bool(work) and all(ticks and ticks.recent and ticks.count == 0 for ticks in work)
+
+
+def _queueing(endpoints: list[Endpoint]) -> bool:
+    return any(endpoint.fill >= _CLEARLY_QUEUEING for endpoint in endpoints)
 
 
 def _could_have_filled(endpoint: Endpoint) -> bool:

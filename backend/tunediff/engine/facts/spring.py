@@ -6,37 +6,23 @@ from typing import Self
 
 from tunediff.engine.facts.config.setting import Setting
 from tunediff.engine.facts.config.spring import SpringConfig, spring_config
-from tunediff.engine.facts.host import Fact, Host, Missing
+from tunediff.engine.facts.host import Fact, Host, not_found
 from tunediff.engine.facts.listeners import Endpoint, endpoints
 from tunediff.engine.facts.measures import Activity, Level, activity, level
+from tunediff.engine.facts.services import ServiceView
 from tunediff.engine.facts.usage import cores_used
 from tunediff.engine.formats.config.file import ConfigError
-from tunediff.engine.formats.observed import LogLine, Namespace, Observations, Process, Service
+from tunediff.engine.formats.observed import LogLine
 
 TURN_ON_METRICS = "Turn on Actuator's metrics (see spring-metrics-off), or collect as root."
 
 
 @dataclass(frozen=True, eq=False)
-class SpringApp:
-    observed: Observations
-    service: Service
-
-    @property
-    def name(self) -> str:
-        return self.service.name
-
-    @property
-    def process(self) -> Process | None:
-        return self.observed.main_process(self.service)
-
+class SpringApp(ServiceView):
     @property
     def pid(self) -> str:
         """For a command. Pasted output may not show it."""
         return str(self.service.pid) if (self.service.pid or 0) > 0 else "PID"
-
-    @property
-    def namespace(self) -> Namespace | None:
-        return self.observed.namespace_of(self.service)
 
     @cached_property
     def config(self) -> SpringConfig:
@@ -128,7 +114,6 @@ class SpringApps(Fact):
     def of(cls, host: Host) -> Self:
         services = [service for service in host.observed.services if service.kind == "spring-boot"]
         if not services:
-            raise Missing(
-                "No Spring Boot application was found.", "If one runs here, collect as root."
-            )
+            how = "If one runs here, collect as root."
+            raise not_found(host.observed, "Spring Boot application", "spring-boot", how)
         return cls(tuple(SpringApp(host.observed, service) for service in services))

@@ -16,6 +16,7 @@ class Failure(Enum):
 
     NO_PORTS = "cannot be connected to, for lack of source ports"
     REFUSED = "refuses connections"
+    QUEUE_FULL = "has a full accept queue"
     UNREACHABLE = "does not answer connection attempts"
     TIMED_OUT = "takes too long to respond"
     CLOSED = "closes connections without a response"
@@ -24,7 +25,8 @@ class Failure(Enum):
 
 _KINDS = (
     (Failure.NO_PORTS, re.compile(r"connect\(\) .*failed \((?:99|49): ")),
-    (Failure.REFUSED, re.compile(r"connect\(\) .*failed \((?:111|11|2): .* to upstream")),
+    (Failure.REFUSED, re.compile(r"connect\(\) .*failed \((?:111|2): .* to upstream")),
+    (Failure.QUEUE_FULL, re.compile(r"connect\(\) .*failed \(11: .* to upstream")),
     (Failure.UNREACHABLE, re.compile(r"\((?:110|113|101): .* while connecting to upstream")),
     (Failure.TIMED_OUT, re.compile(r"upstream timed out")),
     (

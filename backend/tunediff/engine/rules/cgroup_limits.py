@@ -23,7 +23,7 @@ def set_quota(group: Group, old: float, new: float, reason: str) -> Intent:
     if cgroup.unit:
         return SetUnitLimit(unit=cgroup.unit, name="CPUQuota", value=f"{new:.0%}", reason=reason)
     if not group.located:
-        return _wherever("CPU quota", f"{old:g} cores", f"{new:g} cores", reason)
+        return _wherever("CPU quota", _cores(old), _cores(new), reason)
 
     def command(cores: float) -> str:
         quota = round(cores * _PERIOD)
@@ -72,6 +72,10 @@ def path_of(group: Group, file: str) -> str:
         return file
     controller = f"/{file.partition('.')[0]}" if group.cgroup.version == 1 else ""
     return shlex.quote(f"/sys/fs/cgroup{controller}{group.cgroup.path.rstrip('/')}/{file}")
+
+
+def _cores(quota: float) -> str:
+    return f"{quota:g} core{'s' * (quota != 1)}"
 
 
 def _write(group: Group, file: str, value: str) -> str:

@@ -12,14 +12,17 @@ from tunediff.engine.rules.rule import Thresholds
 from tunediff.engine.rules.wording import count
 
 UNDATED = "Nothing shows when this happened, so run the check to see if it still does."
+_A_TRACE = 0.0001
 
 
 class CountThresholds(Thresholds):
     in_capture: float = Field(100, description="Events in a capture that count.")
     since_boot: float = Field(10000, description="Events since boot, when no rate is known.")
 
-    def exceeded(self, events: Activity | None) -> Activity | None:
-        """`events`, if there are enough of them."""
+    def exceeded(self, events: Activity | None, among: Activity | None = None) -> Activity | None:
+        """`events`, if there are enough of them. `among` counts the chances that they had."""
+        if events and is_a_trace(events, among):
+            return None
         return events if events and events.count >= max(self._needed(events), 1) else None
 
     def evidence(self, label: str, events: Activity) -> Evidence:
@@ -34,6 +37,12 @@ def ratio(part: Activity | None, whole: Activity | None) -> float | None:
     if part is None or whole is None or not part.comparable_with(whole) or not whole.count:
         return None
     return min((part.per_second or part.count) / (whole.per_second or whole.count), 1)
+
+
+def is_a_trace(events: Activity, among: Activity | None) -> bool:
+    """Whether a total since boot is what any busy host gathers in a long life."""
+    share = ratio(events, among)
+    return not events.recent and share is not None and share < _A_TRACE
 
 
 def is_current(events: Iterable[Activity | None], logged: Sequence[LogLine] = ()) -> bool:

@@ -21,3 +21,8 @@ def size(value: float) -> str:
             return f"{value:.1f} {unit}" if value < 10 and unit != "B" else f"{value:.0f} {unit}"
         value /= 1024
     return f"{value:,.1f} TiB"
+
+
+def opening(words: str) -> str:
+    """As the start of a sentence. A program's name keeps its case."""
+    return words[0].upper() + words[1:] if words.startswith(("the ", "under ")) else words

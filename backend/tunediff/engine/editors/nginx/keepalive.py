@@ -1,5 +1,6 @@
 """Makes nginx reuse its connections to one upstream, and change nothing else that it sends."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tunediff.engine.editors.ceilings import satisfies
@@ -40,6 +41,7 @@ def pool_upstream(draft: Draft, host: Observations, intent: PoolNginxUpstream) -
         raise UnsafeEditError(f"{place(ours[0].source)}: {intent.upstream} has two meanings.")
 
     _require_one_tls_identity(ours)
+    _require_seen(host, ours)
     values_of_others = _header_values_of_others(config, ours)
     targets = [proxy for proxy in ours if _can_pool(proxy, values_of_others)]
     notes = tuple(
@@ -65,6 +67,7 @@ def _pool_protocol(
 ) -> Outcome:
     service, config = require_service(host, intent.service), passes[0].config
     name, size = block_name(intent.upstream), str(intent.connections)
+    _require_seen(host, passes)
     block = next((one.block for one in passes if one.block), None)
     require_includes(config, {block, *(n for one in passes for n in one.location.lineage())})
     settings = list(protocol_splices(config, passes, name))
@@ -90,6 +93,24 @@ def _pooled(
     new = old if old and satisfies("keepalive", old, size) else size
     setting = f"upstream {intent.upstream} keepalive"
     return reloading(edited, host, service, setting=setting, old=old, new=new, notes=notes)
+
+
+def _require_seen(host: Observations, passes: Sequence[ProxyPass | ProtocolPass]) -> None:
+    """Refuse where a file that was not supplied could make the edit wrong."""
+    for one in passes:
+        if one.config.is_partial and not (isinstance(one, ProxyPass) and one.headers):
+            raise UnsafeEditError(
+                f"{place(one.source)} may inherit settings from nginx.conf, and an edit could "
+                "drop them. Supply `nginx -T` to get the diff."
+            )
+        name = one.servers[0][0] if one.servers else ""
+        is_label = name and name != "localhost" and not re.search("[.:]", name)
+        unseen = host.pasted or one.config.unread
+        if unseen and one.block is None and is_label and f"{name}:" not in one.node.value:
+            raise UnsafeEditError(
+                f"{place(one.source)}: {name} is probably an upstream block in a file that was "
+                "not supplied. Supply `nginx -T` to get the diff."
+            )
 
 
 def _require_one_tls_identity(ours: Sequence[ProxyPass]) -> None:

@@ -9,13 +9,18 @@ from tunediff.engine.editors.draft import Draft
 from tunediff.engine.editors.splice import Splice
 from tunediff.engine.facts.config.spring import SpringConfig
 from tunediff.engine.formats.config.file import ConfigFile
-from tunediff.engine.formats.observed import Process, Service
+from tunediff.engine.formats.observed import Observations, Process, Service
 
 
 @dataclass(frozen=True)
 class Application:
     service: Service
     process: Process | None
+    guess_profile: bool
+
+    @classmethod
+    def of(cls, host: Observations, service: Service) -> "Application":
+        return cls(service, host.main_process(service), guess_profile=bool(host.inputs))
 
     @property
     def override_path(self) -> str | None:
@@ -32,6 +37,7 @@ class Application:
             self.process.environ if self.process else {},
             self.service.versions.get("spring-boot"),
             self.service.cwd or "/",
+            guess_profile=self.guess_profile,
         )
 
 

@@ -55,7 +55,7 @@ def _edit(draft: Draft, host: Observations, name: str, splices: _Editor) -> Draf
     file = logback_file(draft.files, [*service.logging, *service.config])
     if file is None:
         raise UnsafeEditError(f"No logback file of {name} was captured or supplied. Add this.")
-    profiles = Application(service, host.main_process(service)).config(draft).profiles
+    profiles = Application.of(host, service).config(draft).profiles
     active = {appender.name for appender in file_appenders(file, profiles)}
     if not active:
         raise UnsafeEditError(f"{file.path} defines no file appender of its own.")

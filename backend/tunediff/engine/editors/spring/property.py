@@ -45,7 +45,7 @@ def set_property(draft: Draft, host: Observations, intent: SetSpringProperty) ->
     key, value = intent.key, intent.value
     require_plain(key, value)
     service = require_service(host, intent.service)
-    application = Application(service, host.main_process(service))
+    application = Application.of(host, service)
     config = application.config(draft)
     old, notes = config.get(key), _caveats(config, key)
     value = merged(key, old.value if old else None, value)
@@ -69,7 +69,7 @@ def set_property(draft: Draft, host: Observations, intent: SetSpringProperty) ->
 
 def remove_property(draft: Draft, host: Observations, intent: RemoveSpringProperty) -> Outcome:
     service, key = require_service(host, intent.service), intent.key
-    config = Application(service, host.main_process(service)).config(draft)
+    config = Application.of(host, service).config(draft)
     found, setting = config.written(key), f"{service.name} {key}"
     if found and (found.entry is None or found.origin != "file"):
         raise UnsafeEditError(

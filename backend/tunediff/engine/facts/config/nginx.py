@@ -107,6 +107,11 @@ class NginxConfig:
     def missing_includes(self) -> tuple[str, ...]:
         return tuple(printable(node.value) for node in self.unread)
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether the main file was not seen whole, so that `http` may set anything."""
+        return self.main.file.is_excerpt
+
     def at_least(self, *version: int) -> bool:
         """False for an unknown version, since what older versions need also suits newer ones."""
         return self.version is not None and self.version >= version
@@ -118,7 +123,7 @@ class NginxConfig:
         block = self.block(context)
         if node := block and block.last(name):
             return Setting(printable(node.value), node.source)
-        if any(include.parent in (block, self.main) for include in self.unread):
+        if self.is_partial or any(include.parent in (block, self.main) for include in self.unread):
             return None
         if name == "keepalive_requests" and self.version:
             return Setting.default("1000" if self.at_least(1, 19, 10) else "100")

@@ -41,6 +41,13 @@ class ProxyPass:
     def headers(self) -> list[Node]:
         return [node for node in self.node.inherited("proxy_set_header") if len(node.args) == 2]
 
+    @property
+    def is_fully_seen(self) -> bool:
+        """Whether no file that was left out can set its headers."""
+        levels = set(self.node.lineage())
+        hidden = any(include.parent in levels for include in self.config.unread)
+        return not hidden and (bool(self.headers) or not self.config.is_partial)
+
     def header(self, name: str) -> Node | None:
         return next((node for node in self.headers if node.args[0].lower() == name), None)
 

@@ -65,6 +65,7 @@ def spring_config(observed: Observations, service: Service) -> "SpringConfig":
         process.environ if process else {},
         service.versions.get("spring-boot"),
         service.cwd or "/",
+        guess_profile=bool(observed.inputs),
     )
 
 
@@ -79,7 +80,11 @@ class SpringConfig:
         environ: Mapping[str, str] | None = None,
         version: str | None = None,
         cwd: str = "/",
+        *,
+        guess_profile: bool = False,
     ) -> None:
+        """`guess_profile` is for pasted files, which do not show how the service is started."""
+        self._guess_profile = guess_profile
         self.version = parse_version(version)
         self._files = files
         self._paths = [path for path in paths if path.endswith(EXTENSIONS)]
@@ -129,13 +134,26 @@ class SpringConfig:
         base = [document for document in self._read(()) if not self.is_conditional(document)]
         pending = self._list("spring.profiles.include", base)
         pending += self._list("spring.profiles.active", base)
-        pending = pending or self._list("spring.profiles.default", base) or ["default"]
+        pending = pending or self._list("spring.profiles.default", base) or self._likely_profile()
         profiles: list[str] = []
         while pending:
             if (profile := pending.pop(0)) not in profiles:
                 profiles.append(profile)
                 pending[:0] = self._list(f"spring.profiles.group.{profile}", base)
         return tuple(profiles)
+
+    @cached_property
+    def written_profiles(self) -> list[str]:
+        """The profiles that have a file or a document of their own."""
+        of_files = (profile_of(path, self.base_name) for path in self._paths)
+        of_documents = (_selector(document) for document in self._read(()))
+        return list(dict.fromkeys(filter(None, (*of_files, *of_documents))))
+
+    def _likely_profile(self) -> list[str]:
+        """Production's, or that of the only file that there is."""
+        written = self.written_profiles if self._guess_profile else []
+        production = [name for name in written if name in ("prod", "production", "prd", "live")]
+        return production[:1] or (written[:1] if written and not self._read(()) else ["default"])
 
     @cached_property
     def documents(self) -> list[Document]:

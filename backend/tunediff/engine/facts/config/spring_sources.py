@@ -53,6 +53,10 @@ def parse_entries(file: ConfigFile) -> list[list[Entry]]:
 
 
 def read_documents(file: ConfigFile) -> list[Document]:
+    return file.parsed(_documents)
+
+
+def _documents(file: ConfigFile) -> list[Document]:
     origin: Origin = "packaged" if is_packaged(file.path) else "file"
     return [
         Document(file, index, {relaxed(e.key): Property(e.value, origin, e.source, e) for e in doc})

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from tunediff.engine.facts.config.drop_ins import drop_ins
-from tunediff.engine.facts.config.setting import Setting, whole_number
+from tunediff.engine.facts.config.setting import Setting
 from tunediff.engine.formats.config.entry import Entry
 from tunediff.engine.formats.config.file import BOM, Files, printable
 from tunediff.engine.formats.config.sysctl import dotted_key, parse_sysctl
@@ -108,8 +108,8 @@ def _place(entry: Entry) -> tuple[str, int]:
 def fault_of(entry: Entry) -> Literal["comment", "byte-order-mark"] | None:
     if entry.key.startswith(BOM):
         return "byte-order-mark"
-    # The kernel stops reading after one integer, but only where a space follows it.
-    harmless = whole_number(plain_value(entry)) is not None and re.match(r"-?\d+\s", entry.value)
+    # The kernel stops reading after a key's last integer, but only where a space follows it.
+    harmless = re.match(r"(?:-?\d++\s++)++[#;]", entry.value) and not entry.key.endswith("_ports")
     # In a core pattern and the like, these characters can be part of the value.
     commented = re.search(r"(?:\s|^[\d\s]+)[#;]", entry.value) and entry.value[0] not in "|/"
     return "comment" if commented and not harmless else None

@@ -107,8 +107,9 @@ def service(members: Members, entry: entries.Service) -> Service:
         info = procfs.Sysctls(member("status")) if entry.kind == "redis" else {}
         return {**info, **procfs.Sysctls(member("variables"))}
 
-    def meter(field: str) -> Metric | None:
-        return status.prometheus(member("metrics"), pairs(member("endpoint")).get("port"))(field)
+    @cache
+    def meters() -> Family:
+        return status.prometheus(member("metrics"), pairs(member("endpoint")).get("port"))
 
     libraries = member("libraries")
     return Service(
@@ -116,7 +117,7 @@ def service(members: Members, entry: entries.Service) -> Service:
         metrics=Metrics(
             {
                 "stub": status.stub_status(member("stub_status")),
-                "actuator": meter,
+                "actuator": lambda field: meters()(field),
                 "status": _database(member("status"), member("activity")),
                 "info": status.pairs(member("status")),
             }

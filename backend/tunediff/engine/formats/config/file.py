@@ -39,6 +39,8 @@ class ConfigFile:
     recorded_fingerprint: str | None = None
     path_is_guess: bool = False
     """The user supplied it without saying where it lives."""
+    is_excerpt: bool = False
+    """The host's file has more, so no diff of this would apply and no default can be assumed."""
 
     def __post_init__(self) -> None:
         if not self.real_path:

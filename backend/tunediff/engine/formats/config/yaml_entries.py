@@ -15,6 +15,10 @@ MAX_NODES = 100_000
 
 def compose_yaml(file: ConfigFile) -> list[yaml.Node]:
     """Each document's root, whose marks are offsets in `file.text`."""
+    return file.parsed(_compose)
+
+
+def _compose(file: ConfigFile) -> list[yaml.Node]:
     # One character for another, so that offsets hold in a file that is not UTF-8.
     text = re.sub("[\ud800-\udfff]", "\ufffd", file.text)
     try:

@@ -119,6 +119,8 @@ class Namespace:
     metrics: Metrics = field(default_factory=Metrics)
     sysctls: Lazy[Mapping[str, Reading]] = Lazy({})
     listeners: Lazy[tuple[Listener, ...] | None] = Lazy(None)
+    listeners_filtered: bool = False
+    """A person picked which to show, so there may be others."""
     sockets: Lazy[tuple[SocketCount, ...] | None] = Lazy(None)
     udp: Lazy[tuple[UdpSocket, ...] | None] = Lazy(None)
     addresses: Lazy[tuple[str, ...]] = Lazy(())

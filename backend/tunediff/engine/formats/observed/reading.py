@@ -11,6 +11,8 @@ class Reading:
 
     value: str
     source: Source
+    earlier: str | None = None
+    """The value that was read first, as before a `sysctl -w` in a transcript."""
 
     @property
     def number(self) -> int | None:

@@ -25,6 +25,7 @@ from tunediff.engine.formats.pasted.incident import Incident
 from tunediff.engine.formats.pasted.programs import NAMESPACE, programs
 from tunediff.engine.formats.pasted.seen import Census, Seen
 from tunediff.engine.formats.pasted.series import Series
+from tunediff.engine.formats.pasted.worst_period import narrow_to_worst_period
 
 _USUAL_PERIOD = 100_000
 
@@ -32,6 +33,7 @@ _USUAL_PERIOD = 100_000
 def assemble(
     seen: Seen, files: Sequence[ConfigFile], configs: Mapping[str, list[str]]
 ) -> Observations:
+    narrow_to_worst_period(seen)
     incident = Incident(seen)
     processes, services = programs(seen, files, configs, incident)
     host = seen.host.best()
@@ -78,6 +80,8 @@ def _namespace(seen: Seen) -> Namespace:
         metrics=seen.network.metrics(),
         sysctls={key: value for key, value in seen.sysctls.items() if key.startswith("net.")},
         listeners=_listeners(seen.listeners) or None,
+        listeners_filtered=not seen.all_listeners,
+        flows=tuple(seen.flows.values()) or None,
         sockets=_sockets(seen.censuses) or None,
         interfaces=tuple(
             Interface(

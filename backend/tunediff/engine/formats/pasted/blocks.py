@@ -20,7 +20,7 @@ _DATE = re.compile(
 )
 _BARE = re.compile(r"\d{1,12}|unlimited", re.ASCII)
 _COUNTS = re.compile(
-    r"\b(?:nproc|wc -l|grep -c|getconf|ulimit -[SH]?[nu]|sysctl -n|cat /(?:proc/)?sys)"
+    r"\b(?:nproc|wc -l|grep -c|conntrack -C|getconf|ulimit -[SH]?[nu]|sysctl -n|cat /(?:proc/)?sys)"
 )
 _SLEEP = re.compile(r"\bsleep +(\d{1,6}(?:\.\d{1,3})?)(m?)", re.ASCII)
 

@@ -1,4 +1,4 @@
-"""Tells the log lines of the incident from older ones. The newest line stands for now."""
+"""Tells the log lines of the incident from older ones. Now is `date`, or the newest line."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,8 @@ class Incident:
     def __init__(self, seen: Seen) -> None:
         logs = [seen.kernel_log, seen.log, *(s.log or [] for s in seen.services.values())]
         self._newest = _newest([entry for log in logs for entry in log])
+        if seen.now > _YEARLESS:
+            self._newest[2] = max(self._newest.get(2, 0), seen.now)
         if uptime := seen.host.best().get("uptime.seconds"):
             self._newest[0] = max(self._newest.get(0, 0), uptime.points[-1][1])
 

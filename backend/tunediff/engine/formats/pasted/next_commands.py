@@ -23,6 +23,9 @@ def _gaps(observed: Observations) -> Iterator[tuple[str, str]]:
     network = observed.namespace(None)
     if network is None:
         return
+    whole = {file.path for file in observed.files if not file.is_excerpt}
+    if any(s.kind == "nginx" and whole.isdisjoint(s.config) for s in observed.services):
+        yield "sudo nginx -T", "Shows all of nginx's settings, and lets the diffs be of its files."
     for pid, process in observed.processes.items():
         if process.metrics.get("fds.lsof") and not process.metrics.get("fds.open"):
             folder = f"/proc/{pid if pid > 0 else 'PID'}"
@@ -36,8 +39,6 @@ def _gaps(observed: Observations) -> Iterator[tuple[str, str]]:
         yield "sudo ss -lntp; ss -s", "Shows each listener's queue, its limit and its program."
     if "net.core.somaxconn" not in network.sysctls:
         yield "sudo sysctl -a", "Shows the limits that are in force."
-    if any(service.kind == "nginx" and not service.config for service in observed.services):
-        yield "sudo nginx -T", "Lets the diffs be of nginx's own files."
     if observed.kernel_log is None:
         yield "sudo dmesg -T | tail -n 100", "Shows full tables and killed processes."
     if observed.disks is None:

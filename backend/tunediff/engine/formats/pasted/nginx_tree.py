@@ -5,11 +5,31 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from tunediff.engine.formats.config.file import ConfigFile, encode
 from tunediff.engine.formats.pasted.configs import NGINX_MAIN
 from tunediff.engine.formats.pasted.pieces import Piece
 
 _INCLUDE = re.compile(rb"""^[ \t]*+include[ \t]++["']?([^\s;"']{1,200})""", re.MULTILINE)
 _MOST_INCLUDES = 200
+_SITE = re.compile(r"^[ \t]*+(?:server|upstream[ \t]++\S++)\s{0,80}+\{", re.MULTILINE)
+_OF_HTTP = re.compile(r"\b(?:location|server_name|keepalive)\s")
+
+
+def stand_in_for_main(files: Sequence[ConfigFile]) -> ConfigFile | None:
+    """The least that the main file of these sites must hold, when it was not supplied."""
+    sites = [
+        file
+        for file in files
+        if re.fullmatch(r"[\w./@-]++", file.path)
+        and not file.is_excerpt
+        and _SITE.search(file.text)
+        and "stream" not in posixpath.dirname(file.path)
+    ]
+    if not any(_OF_HTTP.search(file.text) for file in sites):
+        return None
+    enabled = [file for file in sites if "/sites-available/" not in file.path] or sites
+    includes = "".join(f"include {file.path};\n" for file in enabled[:_MOST_INCLUDES])
+    return ConfigFile(NGINX_MAIN, encode(f"http {{\n{includes}}}\n"), is_excerpt=True)
 
 
 def place_nginx_files(pieces: Sequence[tuple[Piece, bytes]]) -> None:

@@ -23,6 +23,10 @@ _LOGS = ("nginx-log", "spring-log", "log")
 _NEVER_IN_A_CONFIG = {"vmstat", "sar", "iostat", "mpstat", "pidstat", "top", "free", "ss", "ss-s"}
 _NEVER_IN_A_CONFIG |= {"netstat", "netstat-s", "nstat", "limits", "nginx-log", "dmesg", "meminfo"}
 _LONGEST_NAME = 300
+_GREPPED = re.compile(
+    r"(?:(?P<path>/(?:etc|usr|lib|run)/[^\s:]++):)?(?P<number>\d++:(?!\d))?(?P<text>.*)"
+)
+_EXCERPTS = re.compile(r"(?:^|[ |])(?:e?grep|head|tail|sed|awk|sort|uniq|cut)\b(?! -n ?\+1\b)")
 
 
 class Piece(BaseModel):
@@ -37,6 +41,7 @@ class Piece(BaseModel):
     forced: bool = False
     path: str | None = None
     path_is_guess: bool = False
+    is_excerpt: bool = False
     redacted_lines: tuple[int, ...] = ()
     unread_lines: int = 0
     notes: tuple[str, ...] = ()
@@ -58,7 +63,9 @@ def pieces_of(file: UserFile, read_as: Mapping[str, str]) -> Iterator[tuple[Piec
     )
     parts = list(transcript.split(name, text, comments=is_config or forced in configs.FORMATS))
     if not forced:
-        parts = [(run, host) for block, host in parts for run in _unmixed(block)]
+        parts = [
+            (run, host) for block, host in parts for one in _by_file(block) for run in _unmixed(one)
+        ]
     for block, host in parts:
         piece = Piece(name=name, host=host, clock=block.clock)
         untouched = len(parts) == 1 and block.text == text
@@ -76,6 +83,21 @@ def pieces_of(file: UserFile, read_as: Mapping[str, str]) -> Iterator[tuple[Piec
             yield piece, _output(piece, block, chosen)
     if not parts:
         yield Piece(name=name, notes=("It has commands, but no output.",)), b""
+
+
+def _by_file(block: Block) -> Iterator[Block]:
+    """Each file's lines in the output of `grep -rn`, without the file's name and line number."""
+    rows = [_GREPPED.fullmatch(line) for line in block.text.removesuffix("\n").split("\n")]
+    found = [row for row in rows if row and (row["path"] or row["number"])]
+    if not re.match(r"(?:sudo )?e?grep\b[^|]*+$", block.command) or len(found) < len(rows):
+        yield block
+        return
+    first = block.first_line
+    for path, group in groupby(found, key=lambda row: row["path"]):
+        texts = [f"{row['text']}\n" for row in group]
+        command = f"grep … {path}" if path else block.command
+        yield Block(block.name, "".join(texts), first, command, block.clock)
+        first += len(texts)
 
 
 def _unmixed(block: Block) -> Iterator[Block]:
@@ -117,8 +139,9 @@ def _config(piece: Piece, block: Block, kind: str, saved: bytes | None) -> bytes
     text, lines = redact(configs.FORMATS[kind].secrets, text)
     piece.formats, piece.redacted_lines = (kind,), tuple(lines)
     piece.path, piece.path_is_guess = configs.host_path(block, kind)
-    if block.filtered or "grep" in block.command:
-        piece.notes = ("It is only a part of the file, so make its diff by hand.",)
+    if _EXCERPTS.search(block.command):
+        piece.is_excerpt = True
+        piece.notes = ("It is only a part of the file, so it gets no diff.",)
     return encode(text)
 
 
@@ -146,6 +169,7 @@ def _output(piece: Piece, block: Block, forced: str | None) -> bytes:
             piece.notes = (f"Not understood: line {first}{_and_more(len(block.lines) - 1)}.",)
     elif not piece.formats:
         piece.notes = ("It has no measurement or setting.",)
+        piece.clock = max([piece.clock, *(line.clock for line in block.all_lines)])
     piece.notes += ("Its last line is cut off, and was left out.",) * cut
     kept, number = [], block.first_line
     for line in ordered if piece.formats else ():

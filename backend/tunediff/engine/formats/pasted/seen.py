@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from tunediff.engine.formats.observed import (
+    Flows,
     Limit,
     Listener,
     Mount,
@@ -63,6 +64,8 @@ class Seen:
     def __init__(self) -> None:
         self.cursor = Cursor()
         self.hostnames: list[str] = []
+        self.now: float = 0
+        """The latest time that `date` printed."""
         self.kernel: str | None = None
         self.cpus: int | None = None
         self.host = self._series()
@@ -71,7 +74,10 @@ class Seen:
         self.settings: dict[str, Reading] = {}
         self.listeners: list[list[Listener]] = []
         """A list for each table that showed some."""
+        self.all_listeners = False
+        """Whether one of those tables was not filtered."""
         self.censuses: list[Census] = []
+        self.flows: dict[tuple[bool, str, int], Flows] = {}
         self.disks: dict[str, Series] = defaultdict(self._series)
         self.interfaces: dict[str, Series] = defaultdict(self._series)
         self.drivers: dict[str, Series] = defaultdict(self._series)

@@ -1,6 +1,7 @@
 """Gathers numbers from several inputs, and keeps the most telling account of each."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -86,6 +87,29 @@ class Series:
 
     def metrics(self) -> Metrics:
         return Metrics.of(self.best().items())
+
+    def lasting(self, format: str, seconds: float) -> dict[str, Metric]:
+        """What reports in this format measured for longer than `seconds`."""
+        return {
+            name: _metric(Kind.RATE, samples) for name, _, samples in self._longer(format, seconds)
+        }
+
+    def narrow(
+        self, format: str, seconds: float, start: float, end: float
+    ) -> list[tuple[Block, Line]]:
+        """Cuts those reports down to one period, and returns the lines that are left."""
+        kept = []
+        for _, block, samples in self._longer(format, seconds):
+            if inside := [sample for sample in samples if start <= sample.time <= end]:
+                samples[:] = inside
+                kept += [(block, sample.line) for sample in inside]
+        return kept
+
+    def _longer(self, format: str, seconds: float) -> Iterator[tuple[str, Block, list[_Sample]]]:
+        for name, accounts in self._samples.items():
+            for (_, reader, block), samples in accounts.items():
+                if block and reader == format and samples[-1].time - samples[0].time > seconds:
+                    yield name, block, samples
 
     def _clock(self, name: str, line: Line) -> float:
         """In `cat x; sleep 10; cat x`, the second reading is ten seconds after the first."""

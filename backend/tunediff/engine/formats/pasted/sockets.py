@@ -1,14 +1,20 @@
 """Sums up the rows of `ss` or `netstat` as listeners and groups of connections."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tunediff.engine.formats.frames import natural
 from tunediff.engine.formats.observed import Listener
 from tunediff.engine.formats.pasted.blocks import Block, Line
+from tunediff.engine.formats.pasted.flows import flows
 from tunediff.engine.formats.pasted.seen import Census, Seen
 
 Address = tuple[str, int]
+_PICKS = re.compile(
+    r"\b(?:[sd]port|src|dst|head|tail)\b|\b(?:e?grep|awk)\b(?!(?: -\w+)* .?(?i:listen|tcp).? *$)"
+)
 
 # Without -n, both commands print a port by its name in /etc/services.
 _PORTS = {"ftp": 21, "ssh": 22, "smtp": 25, "domain": 53, "http": 80, "www": 80, "sunrpc": 111}
@@ -26,6 +32,8 @@ class Socket:
     queue: int
     limit: int | None
     owners: tuple[tuple[str, int], ...]
+    details: str = ""
+    """What `ss -i` and `-m` add."""
 
 
 def record(sockets: list[Socket], block: Block, seen: Seen) -> None:
@@ -43,24 +51,33 @@ def record(sockets: list[Socket], block: Block, seen: Seen) -> None:
             seen.process(pid, name)
     if listeners:
         seen.listeners.append(listeners)
+        seen.all_listeners |= not _PICKS.search(block.command)
     if connections := [socket for socket in sockets if socket.state != "LISTEN"]:
         ports = {listener.port for table in seen.listeners for listener in table}
-        seen.censuses.append(_census(connections, ports))
+        census: Census = {}
+        detailed = defaultdict(list)
+        for socket, outbound, server in _with_servers(connections, ports):
+            key = (outbound, socket.state, *server)
+            count, line = census.get(key, (0, socket.line))
+            census[key] = count + 1, line
+            if socket.state == "ESTAB" and re.search(r"\b(?:rtt|skmem):", socket.details):
+                detailed[outbound, *server].append((socket.line, socket.details, socket.queue))
+        seen.censuses.append(census)
+        seen.flows |= {group: flows(*group, rows) for group, rows in detailed.items()}
 
 
-def _census(connections: list[Socket], listening: set[int]) -> Census:
+def _with_servers(
+    connections: list[Socket], listening: set[int]
+) -> Iterator[tuple[Socket, bool, Address]]:
+    """Each connection, whether it is outbound, and its server's end."""
     pairs = [(s, _address(s.local), _address(s.peer)) for s in connections]
     locals_, peers = Counter(p[1] for p in pairs), Counter(p[2] for p in pairs)
-    census: Census = {}
     for socket, local, peer in pairs:
         if local and peer:
             # Where the listeners are not shown, the server's end is the one that repeats.
             serves = (locals_[local], -local[1]) > (peers[peer], -peer[1])
             outbound = not (local[1] in listening or (serves and peer[1] not in listening))
-            key = (outbound, socket.state, *(peer if outbound else local))
-            count, line = census.get(key, (0, socket.line))
-            census[key] = count + 1, line
-    return census
+            yield socket, outbound, peer if outbound else local
 
 
 def _address(cell: str) -> Address | None:

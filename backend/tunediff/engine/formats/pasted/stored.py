@@ -21,7 +21,7 @@ from tunediff.engine.formats.pasted import configs
 from tunediff.engine.formats.pasted.assemble import assemble
 from tunediff.engine.formats.pasted.blocks import Block
 from tunediff.engine.formats.pasted.files import UserFile, is_bundle, opened
-from tunediff.engine.formats.pasted.nginx_tree import place_nginx_files
+from tunediff.engine.formats.pasted.nginx_tree import place_nginx_files, stand_in_for_main
 from tunediff.engine.formats.pasted.pieces import IGNORE, Piece, is_named, pieces_of
 from tunediff.engine.formats.pasted.recognise import all_readers, read_block
 from tunediff.engine.formats.pasted.seen import Seen
@@ -156,19 +156,22 @@ def _observations(members: Mapping[str, bytes]) -> Observations:
         text = printable(data.decode("utf-8", "replace"))
         blocks.append(block := Block(piece.name, text, piece.line or 1, piece.command, piece.clock))
         seen.hostnames += [piece.host] if piece.host else []
+        seen.now = max(seen.now, piece.clock)
         kind = next(iter(piece.formats), "")
         if piece.path is None:
             read_block(block, seen, kind if piece.forced else None)
             continue
         hidden = frozenset(piece.redacted_lines)
-        files.append(
-            ConfigFile(piece.path, data, redacted_lines=hidden, path_is_guess=piece.path_is_guess)
-        )
+        file = ConfigFile(piece.path, data, redacted_lines=hidden, is_excerpt=piece.is_excerpt)
+        files.append(replace(file, path_is_guess=piece.path_is_guess))
         if kind in _SERVICES:
             is_start = piece.path.endswith("/nginx.conf") or configs.is_nginx_main(text)
             starts[_SERVICES[kind]] += [piece.path] * (is_start or kind != "nginx-conf")
     if "nginx" in starts:
         starts["nginx"] = sorted(starts["nginx"], key=lambda p: not p.endswith("/nginx.conf"))[:1]
+        if not starts["nginx"] and (main := stand_in_for_main(files)):
+            files.append(main)
+            starts["nginx"] = [main.path]
     observed = assemble(seen, _linked(files), starts)
     if len(hosts := sorted({name.partition(".")[0] for name in seen.hostnames})) > 1:
         blocks[0].note(f"The inputs name several hosts ({', '.join(hosts[:5])}), read as one.")

@@ -15,7 +15,7 @@ from pydantic import Field
 
 from tunediff.engine.facts.cpu import Cpu
 from tunediff.engine.facts.host import Host, Missing
-from tunediff.engine.facts.measures import activity
+from tunediff.engine.facts.measures import activity, level
 from tunediff.engine.facts.programs import Program, Programs
 from tunediff.engine.facts.workloads import TRAFFIC, Workloads
 from tunediff.engine.formats.observed import Observations
@@ -59,7 +59,9 @@ def check(host: Host, cpu: Cpu, programs: Programs, limits: Limits) -> Iterator[
         raise Missing("The number of cores is not known.", "Run `nproc`.")
 
     counted = [(threads, p) for p in programs.all if (threads := p.threads)]
-    if not counted and not work:
+    tasks = level(host.observed.metrics, "loadavg.tasks") if host.observed.pasted else None
+    many_tasks = tasks is not None and tasks.peak >= limits.threads * cpu.cores
+    if not counted and not work and not many_tasks:
         raise Missing("Threads were not counted.", "Run `grep Threads /proc/PID/status`.")
     crowded = [
         (threads, program)
@@ -93,6 +95,8 @@ def check(host: Host, cpu: Cpu, programs: Programs, limits: Limits) -> Iterator[
                 sources=threads.sources,
             )
         )
+    elif tasks:
+        proof.append(evidence.of_count("Threads on the host", tasks))
     finding = Finding(
         priority=Priority.P1,
         confirmed=work is not None,

@@ -23,7 +23,7 @@ from tunediff.engine.model.base import Priority, Risk
 from tunediff.engine.model.findings import Evidence, Finding, Fix
 from tunediff.engine.rules import cgroup_limits, measured
 from tunediff.engine.rules.rule import Outcome, Thresholds, rule
-from tunediff.engine.rules.wording import count, percent
+from tunediff.engine.rules.wording import count, opening, percent
 
 _HEADROOM = 1.5
 
@@ -90,7 +90,7 @@ def _finding(
     return Finding(
         priority=Priority.P1 if slowed else Priority.P2,
         confirmed=recent,
-        title=f"{group.name} is paused in {percent(share)} of periods by its CPU quota"
+        title=f"{opening(group.name)} is paused in {percent(share)} of periods by its CPU quota"
         + (f" of {measured.cores(cores)}" if cores else ""),
         subject=group.name,
         priority_reason=reason,

@@ -14,11 +14,11 @@ from pydantic import Field
 
 from tunediff.engine.facts.backends import Backends
 from tunediff.engine.facts.conversations import is_local, written
-from tunediff.engine.facts.databases import REFUSALS, Database, Databases, no_sql_database
+from tunediff.engine.facts.databases import REFUSALS, Database, Databases, Product, no_sql_database
 from tunediff.engine.facts.hikari import POOL_SIZE, Pool
-from tunediff.engine.facts.host import Missing
+from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.facts.workloads import TRAFFIC, Workloads
-from tunediff.engine.formats.observed import LogLine
+from tunediff.engine.formats.observed import LogLine, Observations
 from tunediff.engine.model.base import Activation, Priority, Risk
 from tunediff.engine.model.findings import Evidence, Finding, Fix
 from tunediff.engine.rules import evidence
@@ -31,6 +31,7 @@ _CHECKS = {
     "mysql": "mysql -e \"SHOW GLOBAL STATUS LIKE 'Threads_connected'; SELECT @@max_connections\"",
     "postgresql": "psql -c 'SELECT count(*) FROM pg_stat_activity' -c 'SHOW max_connections'",
 }
+_NAMES: dict[Product, str] = {"mysql": "MySQL or MariaDB", "postgresql": "PostgreSQL"}
 _REFUSED = "Connections are failing: the database refuses new clients."
 
 
@@ -41,7 +42,11 @@ class Limits(Thresholds):
 
 @rule("db-connections", reference="MySQL, PostgreSQL: max_connections", seen_live=True)
 def check(
-    databases: Databases, backends: Backends | None, workloads: Workloads, limits: Limits
+    host: Host,
+    databases: Databases,
+    backends: Backends | None,
+    workloads: Workloads,
+    limits: Limits,
 ) -> Iterator[Outcome]:
     pools = [backend.pool for backend in (backends.all if backends else ()) if backend.pool]
     for database in databases.sql:
@@ -57,8 +62,10 @@ def check(
             )
     unseen = [pool for pool in pools if pool.database is None and pool.logged_refusals]
     yield from map(_elsewhere, unseen)
+    if host.observed.pasted and not unseen:
+        yield from _refusing_others(host.observed, databases)
     if not databases.sql and not unseen and not (pools and all(map(_is_granted, pools))):
-        yield no_sql_database()
+        yield no_sql_database(host.observed, is_used=bool(pools))
 
 
 def _is_granted(pool: Pool) -> bool:
@@ -172,7 +179,7 @@ def _fix(database: Database, pools: list[Pool]) -> Fix:
 
 def _descriptor_room(database: Database) -> float | None:
     """MySQL has one process, which needs descriptors for its tables too."""
-    process = database.observed.main_process(database.service)
+    process = database.process
     files = process.limits.get("open files") if process and database.product == "mysql" else None
     return files.hard / 2 if files else None
 
@@ -183,7 +190,8 @@ def _elsewhere(pool: Pool) -> Finding:
     return Finding(
         priority=Priority.P0,
         confirmed=any(line.current for line in lines),
-        title=f"{app.name} is refused by {where}, which is at its connection limit",
+        title=f"{app.name} is refused by {where if pool.servers else 'its database'}, "
+        "which is at its connection limit",
         subject=where,
         priority_reason=_REFUSED,
         evidence=(
@@ -197,3 +205,24 @@ def _elsewhere(pool: Pool) -> Finding:
         check_command=_CHECKS[pool.product or "mysql"],
         waits_on=tuple(written(to) for to in pool.servers if not is_local(app.observed, to[0])),
     )
+
+
+def _refusing_others(observed: Observations, databases: Databases) -> Iterator[Finding]:
+    """Refusals in any program's log, from a database that was not shown."""
+    shown = {database.product for database in databases.sql}
+    for product, name in _NAMES.items():
+        lines = [line for phrase in REFUSALS[product] for line in observed.logged(phrase)]
+        if lines and product not in shown:
+            yield Finding(
+                priority=Priority.P0,
+                confirmed=any(line.current for line in lines),
+                title=f"{name} refuses clients at its connection limit",
+                subject=product,
+                priority_reason=_REFUSED,
+                evidence=(evidence.of_log("Refusals in the logs", lines),),
+                fix=Fix(
+                    summary="Give each client a small pool instead of a connection for each "
+                    "request. Supply the check's output to see whether a higher limit would help."
+                ),
+                check_command=_CHECKS[product],
+            )

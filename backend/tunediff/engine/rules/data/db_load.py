@@ -14,7 +14,7 @@ from pydantic import Field
 
 from tunediff.engine.facts.conversations import typical
 from tunediff.engine.facts.databases import Database, Databases, no_sql_database
-from tunediff.engine.facts.host import Missing
+from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.facts.measures import Activity, activity
 from tunediff.engine.facts.workloads import TRAFFIC, Workloads
 from tunediff.engine.model.base import Priority
@@ -53,9 +53,11 @@ class Limits(Thresholds):
 
 
 @rule("db-load", reference="MySQL: Server Status Variables; PostgreSQL: pg_stat_database")
-def check(databases: Databases, workloads: Workloads, limits: Limits) -> Iterator[Outcome]:
+def check(
+    host: Host, databases: Databases, workloads: Workloads, limits: Limits
+) -> Iterator[Outcome]:
     if not databases.sql:
-        raise no_sql_database()
+        raise no_sql_database(host.observed)
     for database in databases.sql:
         share, running = room.cpu_share(database), database.running
         crowded = running is not None and typical(running) >= room.crowd(database, limits.running)

@@ -13,7 +13,7 @@ from pydantic import Field
 from tunediff.engine.facts.config.setting import parse_version
 from tunediff.engine.facts.databases import REFUSALS, Database, Databases
 from tunediff.engine.facts.descriptors import own_unit
-from tunediff.engine.facts.host import Missing
+from tunediff.engine.facts.host import Host, Missing, not_found
 from tunediff.engine.facts.workloads import OPEN_CONNECTIONS, TRAFFIC, Workloads
 from tunediff.engine.model.base import Activation, Priority, Risk
 from tunediff.engine.model.findings import Evidence, Finding, Fix
@@ -39,11 +39,12 @@ class Limits(Thresholds):
 
 
 @rule("redis-limits", reference="Redis: Administration", seen_live=True)
-def check(databases: Databases, workloads: Workloads, limits: Limits) -> Iterator[Outcome]:
+def check(
+    host: Host, databases: Databases, workloads: Workloads, limits: Limits
+) -> Iterator[Outcome]:
     if not databases.redis:
-        raise Missing(
-            "No Redis was seen.", "If one runs here, collect as root, or paste its `INFO`."
-        )
+        how = "If one runs here, collect as root, or paste its `INFO`."
+        raise not_found(host.observed, "Redis", "databases", how)
     for redis in databases.redis:
         yield from _clients(redis, workloads, limits)
         yield from _memory(redis, workloads, limits)
@@ -94,10 +95,17 @@ def _more_clients(redis: Database) -> Fix:
         return Fix(summary="Read `redis-cli CONFIG GET maxclients`, and have clients use a pool.")
     wanted = with_headroom(redis.limit, f"{count(redis.limit)} clients")
     wanted = wanted.at_least(_USUAL_CLIENTS).at_most(_MOST_CLIENTS)
-    process = redis.observed.main_process(redis.service)
+    process = redis.process
     files = process.limits.get("open files") if process else None
     unit, needed = own_unit(process) if process else None, wanted.value + _OWN_DESCRIPTORS
     more: list[Intent] = []
+    derived = redis.limit + _OWN_DESCRIPTORS
+    if files is None and derived & (derived - 1) == 0 and redis.limit < _USUAL_CLIENTS:
+        return Fix(
+            summary=f"Redis lowers maxclients to its descriptor limit less {_OWN_DESCRIPTORS}, so "
+            f"that limit is probably {derived}. Check `grep 'open files' /proc/PID/limits`, raise "
+            f"it to {needed} (systemd: LimitNOFILE), and restart it."
+        )
     if files and files.hard < needed and unit:
         reason = f"{count(wanted.value)} clients + {_OWN_DESCRIPTORS} for Redis itself."
         more.append(SetUnitLimit(unit=unit, name="LimitNOFILE", value=str(needed), reason=reason))

@@ -15,6 +15,7 @@ from tunediff.engine.rules.hygiene.citing import grep_sysctl, of_lines, place, w
 from tunediff.engine.rules.hygiene.removed import REMOVED_IN, TW_RECYCLE, is_removed
 
 MISLEADS = "It does no harm yet, but whoever reads the file believes that it is in force."
+_QUOTED = re.compile(r"""(["'])[\w ,-]+\1""")
 _PLAIN_KEY = re.compile(r"[a-z]+(\.[A-Za-z0-9_-]+)+")
 
 
@@ -25,6 +26,8 @@ def dead_lines(tunables: Tunables) -> Iterator[Finding]:
             yield from _removed(tunables, key, lines)
         elif broken := [line for line in lines if line.fault and _PLAIN_KEY.fullmatch(key)]:
             yield _broken(tunables, key, broken)
+        elif key.startswith(("net.", "vm.", "fs.")) and _QUOTED.fullmatch(lines[-1].value):
+            yield _quoted(key, lines[-1])
         elif key in TUNABLES:
             yield from _overridden(key, lines)
     yield from _reuse_without_timestamps(tunables)
@@ -80,6 +83,15 @@ def _broken(tunables: Tunables, key: str, lines: list[SysctlLine]) -> Finding:
             else "",
         ),
     )
+
+
+def _quoted(key: str, line: SysctlLine) -> Finding:
+    summary = (
+        "No loader strips quotes, and the kernel refuses them. Remove them if the value is "
+        "wanted, which then takes effect at the next boot. Otherwise delete the line."
+    )
+    title = f"{place(line.source)} fails to set {key}, because its value is in quotes"
+    return _finding(key, title, of_lines([line]), Fix(summary=summary))
 
 
 def _overridden(key: str, lines: list[SysctlLine]) -> Iterator[Finding]:

@@ -136,6 +136,13 @@ def _idle_keepalive(nginx: Nginx) -> Iterator[Outcome]:
             continue
         if proxy.upstream in reported:
             continue
+        # An unseen http block may give the version. It cannot add to a level's own headers.
+        if not proxy.is_fully_seen or (nginx.config.is_partial and proxy.connection != "close"):
+            yield Missing(
+                f"Not every file that {place(proxy.source)} takes its settings from was read.",
+                "Supply `nginx -T`.",
+            )
+            continue
         reported.add(proxy.upstream)
         reason = "The pool keeps the size that it was given."
         intent = PoolNginxUpstream(

@@ -40,7 +40,7 @@ def raise_capacity(nginx: Nginx, in_use: float, *, exhausted: bool) -> Fix:
 
     changes: dict[str, Intent] = {}
     configured = nginx.number("events", "worker_connections")
-    if configured is not None and configured < wanted.value:
+    if (configured or 0) < wanted.value and (configured is not None or nginx.observed.pasted):
         changes["worker_connections"] = _directive(nginx, "worker_connections", wanted)
     connections = max(wanted.value, configured or 0)
     files = Sized(

@@ -30,6 +30,8 @@ from tunediff.engine.rules.rule import Outcome, Symptom, Thresholds, rule
 _ADVICE = {
     Failure.NO_PORTS: "Reuse upstream connections, so that source ports last.",
     Failure.REFUSED: "Check that the backend runs and listens there, and why it restarted.",
+    Failure.QUEUE_FULL: "Its workers are all busy (PHP-FPM: pm.max_children). Find what they wait "
+    "for, or add some. For short bursts, raise its backlog and somaxconn.",
     Failure.UNREACHABLE: "Check the route and firewall to it, and its accept queue.",
     Failure.TIMED_OUT: "Find what the backend waits for. A longer time-out only hides it.",
     Failure.CLOSED: "Look in the backend's log for crashes and time-outs, and check that it keeps "
@@ -94,7 +96,8 @@ def _finding(
     requests = activity(nginx.service.metrics, "stub.requests")
     remote = [written(to) for to in addresses if not is_local(nginx.observed, to[0])]
     proof = (evidence.of_log(f"It {each.value}", errors.of(each)) for each in errors.kinds)
-    advice = _ADVICE[kind] + (" Enrol its host to follow the fault there." if remote else "")
+    elsewhere = remote and kind is not Failure.NO_PORTS
+    advice = _ADVICE[kind] + (" Enrol its host to follow the fault there." if elsewhere else "")
     return Finding(
         priority=Priority.P0,
         confirmed=any(line.current for _, line in errors.lines),

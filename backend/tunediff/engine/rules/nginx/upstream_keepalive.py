@@ -28,10 +28,11 @@ from tunediff.engine.model.findings import Evidence, Finding, Fix
 from tunediff.engine.model.fixes import PoolNginxUpstream
 from tunediff.engine.rules import evidence
 from tunediff.engine.rules.rule import Outcome, Thresholds, rule
-from tunediff.engine.rules.sizing import with_headroom
+from tunediff.engine.rules.sizing import Sized, with_headroom
 from tunediff.engine.rules.wording import count, percent, rate
 
 _SMALLEST_POOL = 16
+_UNMEASURED_POOL = 32
 _LARGEST_POOL = 512
 _LOCATIONS_CITED = 5
 _FASTCGI_RISK = "Each idle connection holds a PHP-FPM child, so too many leave none for requests."
@@ -170,6 +171,8 @@ def _fix(nginx: Nginx, proxy: Pass, sockets: UpstreamSockets, *, pooled: bool) -
     described = f"{count(in_flight)} requests in flight"
     described += f" ÷ {workers} workers" if workers > 1 else ""
     pool = with_headroom(in_flight / workers, described)
+    if not sockets.groups:
+        pool = Sized(_UNMEASURED_POOL, "A usual size, since its connections were not counted")
     pool = pool.at_least(_SMALLEST_POOL).at_most(_LARGEST_POOL)
     if slots := nginx.number("events", "worker_connections"):
         pool = pool.at_most(max(slots // 4, 1), "a quarter of worker_connections")

@@ -76,7 +76,7 @@ def _unexplained(finding: Finding, endpoint: Endpoint) -> Finding:
     )
     named = {
         "title": f"{endpoint.owner or 'The service'} on port {endpoint.port} drops connections: "
-        f"its queue of {limit} is full",
+        f"its queue of {limit} overflows",
         "subject": endpoint.subject,
         "port": endpoint.port,
         "evidence": (*finding.evidence, queue_evidence(endpoint)),

@@ -16,6 +16,7 @@ from tunediff.engine.formats.observed import Reading
 from tunediff.engine.model.base import Priority
 from tunediff.engine.model.findings import Evidence, Finding, Fix
 from tunediff.engine.rules import evidence
+from tunediff.engine.rules.counters import is_a_trace
 from tunediff.engine.rules.queues.deepening import LARGEST_BACKLOG, SMALLEST_BACKLOG, SOMAXCONN
 from tunediff.engine.rules.rule import Symptom, Thresholds
 from tunediff.engine.rules.sizing import Sized, with_headroom
@@ -35,7 +36,9 @@ class OverflowThresholds(Thresholds):
         if dropped is None:
             return overflows.seen_full
         if not dropped.recent:
-            return dropped.count >= (1 if overflows.seen_full else self.since_boot)
+            if overflows.seen_full:
+                return dropped.count > 0
+            return dropped.count >= self.since_boot and not is_a_trace(dropped, overflows.accepted)
         steady = dropped.count >= self.steady and dropped.active_intervals >= self.steady_samples
         return steady or dropped.count >= self.burst
 
@@ -102,11 +105,18 @@ class Overflowing:
     @property
     def is_stale(self) -> bool:
         """Both settings allow more than the socket has, so one was raised after `listen()`."""
-        return self.asked is not None and self.limit < min(self.asked.value, self.cap)
+        if self.asked is None:
+            return self._was_capped
+        return self.limit < min(self.asked.value, self.cap)
+
+    @property
+    def _was_capped(self) -> bool:
+        return self.somaxconn.earlier == str(self.limit) and self.limit < self.cap
 
     @property
     def kernel_binds(self) -> bool:
-        return self.limit >= self.cap or (self.is_stale and self.limit in _KERNEL_DEFAULTS)
+        from_kernel = self.limit in _KERNEL_DEFAULTS or self._was_capped
+        return self.limit >= self.cap or (self.is_stale and from_kernel)
 
     @property
     def target(self) -> Sized:

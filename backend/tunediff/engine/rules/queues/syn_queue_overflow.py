@@ -58,7 +58,8 @@ def check(host: Host, networks: Networks, limits: Limits) -> Iterator[Outcome]:
         # At 2, every handshake gets a cookie, however short the queue is.
         counter = None if network.number(SYNCOOKIES) == 2 else network.activity(_COOKIES) or sent
         refused = network.activity(REQUEST_DROPS)
-        cookies, dropped = limits.exceeded(counter), limits.exceeded(refused)
+        opened = network.activity("Tcp.PassiveOpens")
+        cookies, dropped = limits.exceeded(counter, opened), limits.exceeded(refused, opened)
         logged = network.kernel_logged("ossible SYN flooding")
         refusing = [line for line in logged if "Dropping request" in line.source.text]
         refusing = unless_disproved(refusing, refused)

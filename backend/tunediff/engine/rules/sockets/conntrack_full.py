@@ -53,6 +53,8 @@ def check(host: Host, networks: Networks, limits: Limits) -> Iterator[Outcome]:
     fill = entries.peak / cap if entries and cap else None
     counter = network.activity("conntrack.drop")
     logged = unless_disproved(host.observed.kernel_logged("table full, dropping packet"), counter)
+    roomy = fill is not None and fill < limits.near
+    logged = [line for line in logged if line.current or not roomy]
     # `drop` also counts packets that lost a race, which says nothing about the table's size.
     dropped = limits.exceeded(counter) if fill is None or fill >= limits.near else None
     full = fill is not None and fill >= limits.full
@@ -69,7 +71,9 @@ def check(host: Host, networks: Networks, limits: Limits) -> Iterator[Outcome]:
         threshold = f"{percent(limits.full if full else limits.near)} of the cap"
         proof.insert(0, evidence.of_level("Tracked connections", entries, cap, threshold))
     proof += [limits.evidence("Packets dropped", dropped)] if dropped else []
-    current = not failing or full or is_current([dropped], logged)
+    # A pasted line may be of the time before someone raised the cap.
+    doubtful = roomy and host.observed.pasted
+    current = not failing or full or (is_current([dropped], logged) and not doubtful)
     reason = "Connections are failing: the first packet of a new one is dropped."
     if not failing:
         reason = f"Nothing fails yet, but the table is {percent(fill or 0)} full."

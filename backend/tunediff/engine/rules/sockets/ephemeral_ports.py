@@ -187,7 +187,8 @@ def _fix(
 def _widen(network: Network) -> list[Intent]:
     """Nothing, unless the listeners and the present reservations are both known."""
     now, reserved = port_range(network), network.sysctl(RESERVED_PORTS)
-    if now is None or reserved is None or network.namespace.listeners is None:
+    all_seen = network.namespace.listeners is not None and not network.namespace.listeners_filtered
+    if now is None or reserved is None or not all_seen:
         return []
     wide = range(min(now.start, _WIDE_RANGE.start), max(now.stop, _WIDE_RANGE.stop))
     if len(wide) < 1.25 * len(now):

@@ -48,8 +48,11 @@ def check(networks: Networks, limits: Limits) -> Iterator[Outcome]:
             if flows.rtt is None or flows.rtt < limits.rtt:
                 continue
             waited = (flows.sndbuf_limited or 0) / flows.busy if flows.busy else 0
-            if waited >= limits.limited and (flows.busy or 0) >= limits.busy and flows.send_buffer:
+            waits = waited >= limits.limited and (flows.busy or 0) >= limits.busy
+            if waits and flows.send_buffer:
                 yield from _at_ceiling(networks, network, flows, flows.send_buffer, waited, limits)
+            elif waits:
+                yield _unsized(network, flows, waited, limits)
             # The kernel grows a receive buffer only as fast as the program empties it.
             if (buffer := flows.receive_buffer) and (flows.unread or 0) < buffer / 10:
                 yield from _at_ceiling(networks, network, flows, buffer, None, limits)
@@ -70,6 +73,41 @@ def _unscaled(network: Network) -> Finding:
         ),
         check_command=network.command(f"sysctl {_SCALING}"),
     )
+
+
+def _unsized(network: Network, flows: Flows, waited: float, limits: Limits) -> Finding:
+    """`ss -i` shows the wait, and only `-m` shows the buffer."""
+    return Finding(
+        priority=Priority.P1,
+        confirmed=False,
+        title=f"Transfers {_where(flows)} wait for their send buffer",
+        subject=f"{network.subject} send buffers",
+        priority_reason=f"The transfers wait for the buffer for {percent(waited)} of their time.",
+        share=waited,
+        evidence=(_waiting(flows, waited, limits), *cited(network, "net.ipv4.tcp_wmem")),
+        fix=Fix(
+            summary="Run the check. If `tb` is the third value of net.ipv4.tcp_wmem, raise that "
+            "value. If it is twice net.core.wmem_max, the program sets its own, so raise that."
+        ),
+        check_command=_check_command(network, flows),
+    )
+
+
+def _where(flows: Flows) -> str:
+    return f"{'to' if flows.outbound else 'at'} {host_and_port(flows.address, flows.port)}"
+
+
+def _waiting(flows: Flows, waited: float, limits: Limits) -> Evidence:
+    return Evidence(
+        label="Sending time spent waiting",
+        value=percent(waited),
+        threshold=percent(limits.limited),
+        sources=(flows.source,),
+    )
+
+
+def _check_command(network: Network, flows: Flows) -> str:
+    return network.command(f"ss -tim {'d' if flows.outbound else 's'}port = :{flows.port}")
 
 
 def _at_ceiling(
@@ -104,20 +142,18 @@ def _at_ceiling(
             activation=Activation.LIVE,
             risk_note=f"Each fast connection may then hold {size(target.value)} of memory.",
         )
-    where = f"{'to' if flows.outbound else 'at'} {host_and_port(flows.address, flows.port)}"
     proof = [
         Evidence(label=f"Largest {side} buffer", value=size(buffer), sources=(flows.source,)),
         Evidence(label="Round trip", value=f"{rtt * 1000:.0f} ms"),
     ]
     reason = "The buffer has stopped growing, so the transfers may be capped."
     if waited is not None:
-        label, threshold = "Sending time spent waiting", percent(limits.limited)
-        proof.append(Evidence(label=label, value=percent(waited), threshold=threshold))
+        proof.append(_waiting(flows, waited, limits))
         reason = f"The transfers wait for the buffer for {percent(waited)} of their time."
     yield Finding(
         priority=Priority.P2 if waited is None else Priority.P1,
         confirmed=waited is not None,
-        title=f"Transfers {where} are held to a {side} buffer of {size(buffer)}",
+        title=f"Transfers {_where(flows)} are held to a {side} buffer of {size(buffer)}",
         subject=f"{network.subject} {side} buffers",
         priority_reason=reason,
         share=waited,
@@ -126,9 +162,7 @@ def _at_ceiling(
             *(cited(networks.host, fixed_key) if is_fixed else cited(network, tuned_key)),
         ),
         fix=fix,
-        check_command=network.command(
-            f"ss -tim {'d' if flows.outbound else 's'}port = :{flows.port}"
-        ),
+        check_command=_check_command(network, flows),
     )
 
 

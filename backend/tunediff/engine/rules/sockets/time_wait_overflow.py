@@ -27,7 +27,7 @@ from tunediff.engine.rules.rule import Outcome, Symptom, rule
 from tunediff.engine.rules.sizing import Sized, with_headroom
 from tunediff.engine.rules.sockets.unpooled import unpooled_upstreams
 from tunediff.engine.rules.sysctls import cited, set_in
-from tunediff.engine.rules.wording import count, percent, size
+from tunediff.engine.rules.wording import count, opening, percent, size
 
 BUCKETS = "net.ipv4.tcp_max_tw_buckets"
 _COUNTER = "TcpExt.TCPTimeWaitOverflow"
@@ -46,7 +46,7 @@ class Limits(CountThresholds):
 def check(host: Host, networks: Networks, limits: Limits) -> Iterator[Outcome]:
     for network in networks.all:
         counter = network.activity(_COUNTER)
-        skipped = limits.exceeded(counter)
+        skipped = limits.exceeded(counter, among=network.activity("TcpExt.TW"))
         logged = unless_disproved(network.kernel_logged("time wait bucket table overflow"), counter)
         if not skipped and not logged:
             if counter is None:
@@ -59,7 +59,7 @@ def check(host: Host, networks: Networks, limits: Limits) -> Iterator[Outcome]:
             [evidence.of_level("Sockets in TIME_WAIT", waiting, cap)] if waiting and cap else []
         )
         share, current = _share(network, skipped), is_current([skipped], logged)
-        how_many = f"{percent(share)} of" if share else "Some"
+        how_many = f"{opening(percent(share))} of" if share else "Some"
         finding = Finding(
             priority=Priority.P2 if share and share < limits.most else Priority.P1,
             confirmed=current,

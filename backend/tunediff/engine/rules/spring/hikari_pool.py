@@ -31,6 +31,12 @@ from tunediff.engine.rules.spring import proof
 from tunediff.engine.rules.spring.growth import grow
 from tunediff.engine.rules.wording import count
 
+_HELD_TOO_LONG = (
+    "Connections come back slowly or never, so a larger pool would fill too. Look for slow "
+    "queries, locks, and requests that take a second connection while holding one. "
+    "spring.datasource.hikari.leak-detection-threshold logs who holds them."
+)
+
 
 class Limits(Thresholds):
     waiting: float = Field(2, description="Mean callers waiting for a connection.")
@@ -129,6 +135,16 @@ def _fix(backend: Backend, pool: Pool, backends: Backends, limits: Limits) -> Fi
             summary="A larger pool will not help, since the database does not grant the "
             "connections that it may have now. Check its connection limit, and that it is up."
         )
+    if not backend.pool_exhausted and (wait := pool.logged_full):
+        # By Little's law, a caller that is not served in time has waited behind this much work.
+        held = wait.seconds * wait.size / (wait.callers + 1)
+        found = (
+            f"All {wait.size} connections were in use, and {count(wait.callers)} callers waited "
+            f"up to {wait.seconds:.0f} s, so each is held for about {held:.2g} s or more."
+        )
+        if held >= limits.slow_hold:
+            return Fix(summary=f"{found} {_HELD_TOO_LONG}")
+        return Fix(summary=f"{found} If the database has room, double {POOL_SIZE}.")
     if not backend.pool_exhausted:
         return Fix(
             summary="The pool was not seen while it was exhausted, so there is nothing to size it "
@@ -137,11 +153,7 @@ def _fix(backend: Backend, pool: Pool, backends: Backends, limits: Limits) -> Fi
     if (returned and returned.recent and returned.count == 0) or (
         pool.held_seconds or 0
     ) >= limits.slow_hold:
-        return Fix(
-            summary="Connections come back slowly or never, so a larger pool would fill too. Look "
-            "for slow queries, locks, and requests that take a second connection while holding "
-            "one. spring.datasource.hikari.leak-detection-threshold logs who holds them."
-        )
+        return Fix(summary=_HELD_TOO_LONG)
     if backend.cpu_bound:
         return Fix(summary="A larger pool will not help: the application is short of CPU.")
     return grow(backend, backends)

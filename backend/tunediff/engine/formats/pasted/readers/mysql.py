@@ -13,14 +13,23 @@ NAME = "mysql"
 
 _BOXED = re.compile(r"\|\s*+(\w++)\s*+\|([^|]*+)\|")
 _BARE = re.compile(r"([A-Za-z]\w++)(?:\t(.*)|\s++(\S++))")
+_SELECTED = re.compile(r"(?:\| *+)?@@(?i:global\.)?([A-Za-z]\w++)(?: *+\|)?")
+_CELL = re.compile(r"(?:\| *+)?(\w[\w.-]*+)(?: *+\|)?")
 _TELLING = {"Variable_name", "max_connections", "Threads_connected", "Max_used_connections"}
 _AROUND = re.compile(r"\+-[-+]++|\d++ rows? in set|Empty set|mysql: \[Warning\]")
 
 
 def read(block: Block, seen: Seen) -> Iterator[Line]:
-    inside = False
+    inside, selected = False, ""
     for line in block.lines:
-        if match := _BOXED.fullmatch(line.text) or _BARE.fullmatch(line.text):
+        if match := _SELECTED.fullmatch(line.text):
+            inside, selected = True, match[1].lower()
+            yield line
+        elif selected and (match := _CELL.fullmatch(line.text)):
+            _record(selected, match[1], line, seen)
+            selected = ""
+            yield line
+        elif match := _BOXED.fullmatch(line.text) or _BARE.fullmatch(line.text):
             name, value = match[1], match[match.lastindex or 2].strip()
             inside = inside or name in _TELLING or name.startswith(("Com_", "Aborted_", "Innodb_"))
             if inside:

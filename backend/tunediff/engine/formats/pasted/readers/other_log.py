@@ -27,11 +27,10 @@ def read(block: Block, seen: Seen) -> Iterator[Line]:
     for line in block.lines:
         stamp = logged_at(line.text)
         time = stamp or time
-        if (
-            _LIMIT.search(line.text)
-            or SYSLOG.match(line.text)
-            or (stamp and _LEVEL.search(line.text))
-        ):
+        entry = SYSLOG.match(line.text)
+        if entry and entry["pid"] and _LIMIT.search(line.text):
+            seen.process(int(entry["pid"]), entry["program"])
+        if _LIMIT.search(line.text) or entry or (stamp and _LEVEL.search(line.text)):
             seen.log.append(Logged(line, time))
         elif not _AROUND.match(line.text):
             continue

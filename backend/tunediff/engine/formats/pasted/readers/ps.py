@@ -1,4 +1,4 @@
-"""`ps aux` or `ps -ef`: which program each PID is."""
+"""`ps aux` or `ps -ef`: which program each PID is. `ps -eLf | wc -l` counts threads."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from tunediff.engine.formats.pasted.seen import Seen
 NAME = "ps"
 
 _HEADER = re.compile(r"USER\s++PID\s++%CPU\s++%MEM|UID\s++PID\s++PPID\s++C\s")
+_ALL_THREADS = re.compile(r"(?:sudo )?ps -(?=\w*[eA])\w*[LT]\w* *\| *wc -l")
 _ROW = re.compile(
     r"(?P<user>\S++)\s++(?P<pid>\d{1,7})\s++(?:(?:[\d.]++\s++){3}(?P<rss>\d{1,12})(?:\s++\S++){3}"
     r"|(?P<parent>\d{1,7})\s++\d++(?:\s++\S++){2})"
@@ -17,6 +18,10 @@ _ROW = re.compile(
 
 
 def read(block: Block, seen: Seen) -> Iterator[Line]:
+    for line, command in block.bare_numbers():
+        if _ALL_THREADS.fullmatch(command) and line.text.isdecimal():
+            seen.host.level("loadavg.tasks", int(line.text), line)
+            yield line
     for line in block.lines:
         if row := _ROW.match(line.text):
             if not row["program"].startswith("["):

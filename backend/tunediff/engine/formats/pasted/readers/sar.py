@@ -61,15 +61,12 @@ _NETWORK_LEVELS = {"tcpsck": "sockstat.TCP.inuse", "tcp-tw": "sockstat.TCP.tw"}
 _DEVICE = {"pck/s": "packets", "err/s": "errs", "drop/s": "drop", "fifo/s": "fifo"}
 _DEVICE |= {"byt/s": "bytes"}
 _SOFTNET = {"total/s": "processed", "dropd/s": "dropped", "squeezd/s": "squeezed"}
-_LONG = 2 * 3600
 _OTHER_TABLES = {"RESTART", "INTR", "runq-sz", "dentunusd", "totsck", "tcp6sck", "MHz", "idvendor"}
 
 
 def read(block: Block, seen: Seen) -> Iterator[Line]:
     for row in rows(block, _is_sar):
         yield row.line
-        if row.time > _LONG:
-            block.note("The rules judge the whole span. Narrow it to the incident with -s and -e.")
         if "IFACE" in row.cells:
             _interface(row, seen)
         elif "DEV" in row.cells:

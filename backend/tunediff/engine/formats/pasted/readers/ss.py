@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tunediff.engine.formats.pasted.blocks import Block, Line
 from tunediff.engine.formats.pasted.seen import Seen
@@ -24,19 +25,24 @@ _FILTERED = {"LISTENING": "LISTEN", "ESTABLISHED": "ESTAB"}
 def read(block: Block, seen: Seen) -> Iterator[Line]:
     # Asked for one state, ss leaves that column out.
     asked = match[1].upper() if (match := _FILTER.search(block.command)) else ""
-    sockets, inside = [], False
+    sockets: list[Socket] = []
+    inside = takes_details = False
     for line in block.lines:
         if _HEADER.match(line.text):
             inside = True
         elif (row := _ROW.match(line.text)) and (row["state"] or (inside and ":" in row["peer"])):
-            inside = True
+            inside, takes_details = True, False
             state = row["state"] or _FILTERED.get(asked, asked)
             if row["kind"] in (None, "tcp") and state not in ("", "UNCONN") and ":" in row["peer"]:
                 owners = tuple((name, int(pid)) for name, pid in _OWNER.findall(row["rest"]))
                 # Old kernels give 0 for a limit that they do not report.
                 queue, limit = int(row["queue"]), int(row["limit"]) or None
-                sockets.append(Socket(line, state, row["local"], row["peer"], queue, limit, owners))
+                ends = row["local"], row["peer"]
+                sockets.append(Socket(line, state, *ends, queue, limit, owners, row["rest"]))
+                takes_details = True
         elif not (inside and _DETAILS.match(line.text)):
             continue
+        elif takes_details:
+            sockets[-1], takes_details = replace(sockets[-1], details=line.text), False
         yield line
     record(sockets, block, seen)

@@ -49,6 +49,9 @@ def _bare_values(block: Block, seen: Seen) -> Iterator[Line]:
         if len(named := _PATH.findall(command)) == 1:
             _file(f"/{named[0]}", line.text, line, seen)
             yield line
+        elif "conntrack -C" in command:
+            _sysctl("net.netfilter.nf_conntrack_count", line.text, line, seen)
+            yield line
 
 
 def _file(path: str, value: str, line: Line, seen: Seen) -> None:
@@ -60,7 +63,9 @@ def _file(path: str, value: str, line: Line, seen: Seen) -> None:
 
 def _sysctl(key: str, value: str, line: Line, seen: Seen) -> None:
     parts = value.split()
-    seen.sysctls[key] = Reading(" ".join(parts), line.source)
+    now, first = " ".join(parts), seen.sysctls.get(key)
+    earlier = (first.earlier or first.value) if first else None
+    seen.sysctls[key] = Reading(now, line.source, earlier)
     if key == "fs.file-nr":
         for name, part in zip(("allocated", "free", "max"), parts, strict=False):
             seen.host.level(f"file-nr.{name}", natural(part), line)
