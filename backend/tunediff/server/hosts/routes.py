@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from typing import Annotated
 from uuid import UUID
 
@@ -7,19 +8,18 @@ from sqlalchemy.orm import selectinload
 
 from tunediff.server.accounts.auth import Admin, Viewer
 from tunediff.server.bundles.models import Bundle
-from tunediff.server.hosts import service, tags
+from tunediff.server.hosts import listing, service, tags
 from tunediff.server.hosts.models import Host
 from tunediff.server.hosts.schemas import (
     Analysis,
-    Enrollment,
-    EnrollRequest,
     FleetSummary,
     HostDetail,
     HostSummary,
     HostTags,
     PriorityCounts,
     TagCount,
-    TagName,
+    TagFilter,
+    TrendPoint,
 )
 from tunediff.server.platform.database import get_owned
 from tunediff.server.platform.dependencies import Db
@@ -41,13 +41,15 @@ def _show(host: Host) -> HostSummary:
         tags=host.tags,
         counts=PriorityCounts.model_validate(host),
         top_finding=host.top_finding,
+        trend=[
+            TrendPoint(at=datetime.fromtimestamp(ms / 1000, UTC), p0=p0, p1=p1, p2=p2)
+            for ms, p0, p1, p2 in host.trend
+        ],
+        polled_at=host.polled_at,
+        silent=host.silent,
+        retired_at=host.retired_at,
+        is_demo=host.is_demo,
     )
-
-
-@router.post("/agent/enroll", status_code=201)
-def enroll_agent(body: EnrollRequest, db: Db) -> Enrollment:
-    """Exchange an enrolment token for this host's own credential."""
-    return service.enroll(db, body)
 
 
 @router.get("/fleet")
@@ -61,16 +63,23 @@ def list_hosts(
     page: Paging,
     db: Db,
     q: Annotated[str, Query(max_length=255, description="Part of a host name")] = "",
-    tag: Annotated[
-        list[TagName] | None, Query(max_length=32, description="Repeat it to require several")
+    tag: TagFilter = None,
+    status: Annotated[
+        listing.HostStatus | None, Query(description="A priority is that of its worst finding")
     ] = None,
+    rule: Annotated[str, Query(max_length=255, description="It has this finding open")] = "",
+    sort: listing.HostOrder = "urgency",
+    reverse: bool = False,
 ) -> Page[HostSummary]:
-    """The most urgent first."""
+    """The most urgent first, or by name, or the longest unseen first."""
     hosts = select(Host).filter_by(organisation_id=caller.organisation_id)
-    hosts = hosts.where(*map(tags.has_tag, tag or ())).options(selectinload(Host.tag_rows))
+    hosts = hosts.where(listing.has_status(status), *map(tags.has_tag, tag or ()))
     if q:
         hosts = hosts.where(Host.hostname.icontains(q, autoescape=True))
-    return paginate(db, hosts, page, by=(Host.urgency_rank, Host.hostname, Host.id), show=_show)
+    if rule:
+        hosts = hosts.where(listing.has_finding(rule))
+    hosts = hosts.options(selectinload(Host.tag_rows))
+    return paginate(db, hosts, page, by=listing.ORDERS[sort], descending=reverse, show=_show)
 
 
 @router.get("/hosts/{host_id}")

@@ -3,14 +3,13 @@ from datetime import datetime
 from typing import Annotated
 from uuid import UUID
 
-from pydantic import AfterValidator, Field, StringConstraints
+from fastapi import Query
+from pydantic import AfterValidator, Field
 
 from tunediff.engine.model.base import Priority
 from tunediff.engine.model.findings import Series
 from tunediff.engine.model.report import Capture, Check
-from tunediff.server.platform.schemas import Name, Schema
-
-ShortText = Annotated[str, StringConstraints(max_length=128)]
+from tunediff.server.platform.schemas import Schema
 
 
 def _normalise_tag(text: str) -> str:
@@ -23,6 +22,9 @@ def _normalise_tag(text: str) -> str:
 
 
 TagName = Annotated[str, AfterValidator(_normalise_tag)]
+TagFilter = Annotated[
+    list[TagName] | None, Query(max_length=32, description="Repeat it to require several")
+]
 
 
 class HostTags(Schema):
@@ -34,22 +36,14 @@ class TagCount(Schema):
     hosts: int
 
 
-class EnrollRequest(Schema):
-    token: ShortText
-    hostname: Name
-    machine_id: ShortText = ""
-    agent_version: ShortText = ""
-
-
-class Enrollment(Schema):
-    host_id: UUID
-    credential: str
-
-
 class PriorityCounts(Schema):
     p0: int
     p1: int
     p2: int
+
+
+class TrendPoint(PriorityCounts):
+    at: datetime
 
 
 class TopFinding(Schema):
@@ -75,6 +69,13 @@ class HostSummary(Schema):
     counts: PriorityCounts
     """Of open findings."""
     top_finding: TopFinding | None
+    trend: list[TrendPoint]
+    """The counts after each of its last 24 captures, the oldest first."""
+    polled_at: datetime | None
+    """When its agent last polled, to within minutes. Null if it never has."""
+    silent: bool
+    retired_at: datetime | None
+    is_demo: bool
 
 
 class Analysis(Schema):
@@ -90,7 +91,10 @@ class HostDetail(HostSummary):
 
 class FleetSummary(Schema):
     hosts: int
+    """Retired hosts count only in `retired_hosts`."""
     unanalyzed_hosts: int
+    silent_hosts: int
+    retired_hosts: int
     hosts_by_worst: PriorityCounts
     """Hosts, by the priority of their worst open finding."""
     findings: PriorityCounts

@@ -60,8 +60,11 @@ def paginate(
 
 
 def _write_cursor(row: object, by: Sequence[Column]) -> str:
-    key = to_json([getattr(row, column.key) for column in by])
-    return urlsafe_b64encode(key).decode().rstrip("=")
+    return cursor_after([getattr(row, column.key) for column in by])
+
+
+def cursor_after(key: Sequence[object]) -> str:
+    return urlsafe_b64encode(to_json(key)).decode().rstrip("=")
 
 
 def _read_cursor(cursor: str, by: Sequence[Column]) -> list[Any]:

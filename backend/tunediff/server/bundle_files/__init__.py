@@ -1,0 +1,1 @@
+"""The raw files inside a bundle."""

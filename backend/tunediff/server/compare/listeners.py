@@ -1,0 +1,27 @@
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from tunediff.engine.model.report import Report
+from tunediff.server.bundles.models import Bundle
+from tunediff.server.bundles.service import HOST_ANALYSED
+from tunediff.server.compare.models import HostSettings, SettingsChange
+from tunediff.server.compare.service import pair_settings, settings_of
+from tunediff.server.hosts.models import Host
+
+
+@HOST_ANALYSED.listen
+def follow_settings(db: Session, host: Host, bundle: Bundle, report: Report) -> None:
+    owner = {"organisation_id": host.organisation_id, "host_id": host.id}
+    known = db.scalar(select(HostSettings).filter_by(host_id=host.id))
+    known = known or HostSettings(**owner, settings={})
+    settings = settings_of(report)
+    # A setting that one of the captures could not read is not known to have changed.
+    differences = [
+        pair.model_dump()
+        for pair in pair_settings(known.settings, settings)
+        if None not in (pair.left, pair.right) and pair.left != pair.right
+    ]
+    if differences and known.bundle_id != bundle.id:
+        db.add(SettingsChange(**owner, at=bundle.started_at, differences=differences))
+    known.bundle_id, known.settings = bundle.id, settings
+    db.add(known)

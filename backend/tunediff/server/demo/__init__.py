@@ -1,0 +1,1 @@
+"""A small fleet that was recorded in the lab."""

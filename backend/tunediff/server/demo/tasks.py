@@ -1,0 +1,99 @@
+"""The demo's changes, each made once its host has findings."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from tunediff.server.accounts.auth import Principal
+from tunediff.server.accounts.models import Role
+from tunediff.server.audit.models import ActorKind
+from tunediff.server.audit.service import Actor
+from tunediff.server.changes import history, outcome
+from tunediff.server.changes import service as changes
+from tunediff.server.changes.models import Change, ChangeHost
+from tunediff.server.changes.schemas import NewChange
+from tunediff.server.changes.workflow import ChangeAction, ChangeState
+from tunediff.server.demo import service, story
+from tunediff.server.findings.models import COUNTED, Finding
+from tunediff.server.hosts.models import Host
+from tunediff.server.jobs.models import Job
+from tunediff.server.jobs.registry import handler
+from tunediff.server.loadtests import service as load_tests
+from tunediff.server.loadtests.files import MAX_FILE_BYTES, ResultFile
+from tunediff.server.loadtests.models import LoadTestPhase
+from tunediff.server.loadtests.verdicts import judge
+
+_DEMO = Actor(ActorKind.SYSTEM, "Demo")
+_STEP = timedelta(minutes=5)
+_PAUSE = timedelta(seconds=20)
+_TEXTS = {
+    "proven": (
+        "Demo: lift the limits of nginx, the kernel and the pool",
+        "These diffs were applied to a lab host. The load tests are wrk's output from before and "
+        "after.",
+    ),
+    "in-review": (
+        "Demo: give the shop more database connections",
+        "Try the review here. No real host is behind this change.",
+    ),
+}
+
+
+@handler(service.MAKE_CHANGE)
+def make_change(db: Session, job: Job) -> None:
+    host = db.get(Host, UUID(job.payload["host_id"]))
+    if host is None or db.scalar(select(ChangeHost.id).filter_by(host_id=host.id).limit(1)):
+        return
+    fixable = select(Finding.id).filter_by(host_id=host.id, fixable=True)
+    finding_ids = list(db.scalars(fixable.where(Finding.state.in_(COUNTED))))
+    kind = story.HOSTS[host.hostname].change
+    if not (kind and finding_ids and host.observed_at):
+        return
+    results = _read_load_tests() if kind == "proven" else {}
+    title, description = _TEXTS[kind]
+    request = NewChange(finding_ids=finding_ids, title=title, description=description)
+    author = Principal(host.organisation_id, Role.ENGINEER, _DEMO.name, None, token_id=job.id)
+    change = changes.create(db, author, request)
+    if kind == "proven":
+        _replay_tuning(db, host, change, results, host.observed_at)
+    else:
+        change.state = ChangeState.IN_REVIEW
+        history.log(db, change, _DEMO, ChangeAction.REQUEST_REVIEW)
+
+
+def _read_load_tests() -> dict[LoadTestPhase, list[ResultFile]]:
+    return {
+        phase: [ResultFile.read(p.name, p, MAX_FILE_BYTES) for p in story.load_tests(phase)]
+        for phase in LoadTestPhase
+    }
+
+
+def _replay_tuning(
+    db: Session,
+    host: Host,
+    change: Change,
+    results: dict[LoadTestPhase, list[ResultFile]],
+    captured_at: datetime,
+) -> None:
+    """In the order in which it happened: measured, applied, measured again."""
+    applied_at = captured_at + _STEP
+    outcome.mark_applied(db, change, change.hosts, _DEMO, "In the lab, without a review.")
+    change.created_at = applied_at - _STEP / 2
+    change.events[0].created_at, change.events[1].created_at = change.created_at, applied_at
+    change.hosts[0].applied_at = applied_at
+    service.upload(db, host, story.AFTER_TUNING, applied_at + _STEP)
+
+    # Each side's runs followed its capture.
+    stored = []
+    for phase, end in zip(LoadTestPhase, (captured_at, applied_at + _STEP), strict=True):
+        for result in results[phase]:
+            end += _PAUSE
+            stored += load_tests.store(
+                db, host, result, phase, uploaded_by=_DEMO.name, ended_at=end
+            )
+    for test in stored:
+        test.change, test.created_at = change, test.ended_at or test.created_at
+    db.flush()
+    judge(db, change)

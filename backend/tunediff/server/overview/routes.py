@@ -1,0 +1,31 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from tunediff.server.accounts.auth import Viewer
+from tunediff.server.hosts.schemas import TagFilter
+from tunediff.server.overview import gains, groups
+from tunediff.server.overview.schemas import FindingGroup, FixSelection, Gains
+from tunediff.server.platform.dependencies import Db
+from tunediff.server.platform.paging import Page
+
+router = APIRouter(prefix="/fleet")
+
+
+@router.get("/findings", tags=["findings"])
+def list_finding_groups(caller: Viewer, db: Db, tag: TagFilter = None) -> Page[FindingGroup]:
+    """Open findings by rule, on one page: the worst first, then the most widespread."""
+    return Page(items=groups.group_findings(db, caller.organisation_id, tag or []), next=None)
+
+
+@router.get("/fixes", tags=["findings"])
+def select_fixes(
+    rule: Annotated[str, Query(max_length=255)], caller: Viewer, db: Db, tag: TagFilter = None
+) -> FixSelection:
+    """The findings of a rule that one new change can fix."""
+    return groups.select_fixes(db, caller.organisation_id, rule, tag or [])
+
+
+@router.get("/gains", tags=["changes"])
+def get_gains(caller: Viewer, db: Db) -> Gains:
+    return gains.proven_gains(db, caller.organisation_id)
