@@ -11,6 +11,7 @@ from lab import agent
 from lab.cgroups import Limits, cgroup
 from lab.host import LabHost, booted
 from lab.load import Load
+from lab.processes import wait_until
 from lab.programs.program import Program
 
 # Documentation addresses, which exist only inside the lab host.
@@ -86,8 +87,16 @@ def started(stack: Stack, folder: Path, hostname: str = "web-1") -> Iterator[Run
         running = Running(stack, host, prefix)
         running.start()
         if stack.history:
-            stack.history.run(host, 3)
+            _live_through(host, stack.history)
         yield running
+
+
+def _live_through(host: LabHost, load: Load) -> None:
+    """Clients that were dropped go on retrying after the load ends, which is not yet idle."""
+    _set(host, {"net.ipv4.tcp_orphan_retries": 1})
+    load.run(host, 3)
+    retrying = ["ss", "-Htn", "state", "syn-sent", "state", "fin-wait-1", "state", "last-ack"]
+    wait_until(lambda: not host.run(*retrying), "the last clients to give up")
 
 
 def _set(host: LabHost, sysctls: Mapping[str, object], prefix: Sequence[str] = ()) -> None:
