@@ -72,7 +72,7 @@ lock: $(VENV)/uv ## Pin the Python dependencies after editing pyproject.toml
 	$(LOCK) --extra dev -c requirements.txt -o requirements-dev.txt
 
 clean: ## Remove what was built and installed; data stays
-	rm -rf .venv .build bin frontend/node_modules $(dir $(WEB))
+	rm -rf .venv .build bin frontend/node_modules $(dir $(WEB)) $(AGENT_DOWNLOADS) dist
 
 $(VENV)/uv:
 	@scripts/check-toolchain.sh $(PYTHON)

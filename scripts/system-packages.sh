@@ -21,6 +21,7 @@ if [ "$1" = test ]; then
   need wrk wrk
   need chromium chromium chromium-browser google-chrome
   need socat socat
+  need curl curl
   need iproute2 ss
   need procps sysctl
   need patch patch

@@ -12,7 +12,7 @@ from tunediff.server.agents.models import AgentRecord
 from tunediff.server.agents.schemas import Enrollment, EnrollRequest
 from tunediff.server.audit import service as audit
 from tunediff.server.audit.models import ActorKind
-from tunediff.server.hosts.models import Host, HostSource
+from tunediff.server.hosts.models import Host
 from tunediff.server.platform.database import insert_if_new, lock
 from tunediff.server.platform.errors import ConflictError
 
@@ -43,7 +43,6 @@ def enroll(db: Session, request: EnrollRequest) -> Enrollment:
     if issued_at(db, host) and clones.runs_beside(host, record, request):
         raise ConflictError(clones.explain(host), code="cloned")
     host.agent_version, host.retired_at = request.agent_version, None
-    host.source = HostSource.AGENT
     record.boot_id, record.clone_boot_ids = None, []
     revoke(db, host)
     tokens.note_use(token)

@@ -34,16 +34,16 @@ class OrderReport(Schema):
     id: UUID
     state: Literal["running", "done", "failed"]
     error: Annotated[str, StringConstraints(max_length=2000)] = ""
-    result: Annotated[dict[str, Any], Field(max_length=32)] = {}
+    result: dict[str, Any] = Field(default_factory=dict, max_length=32)
 
 
 class Poll(Machine):
     arch: ShortText = ""
     uid: Annotated[int, Field(ge=0, lt=2**32)] = 0
     waiting_bundles: Annotated[int, Field(ge=0, lt=2**31)] = 0
-    accepts: Annotated[list[ShortText], Field(max_length=64)] = []
+    accepts: list[ShortText] = Field(default_factory=list, max_length=64)
     """The kinds of order that this agent takes. It is sent no others."""
-    reports: Annotated[list[OrderReport], Field(max_length=64)] = []
+    reports: list[OrderReport] = Field(default_factory=list, max_length=64)
 
 
 class AgentOrder(Schema):

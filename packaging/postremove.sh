@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+[ "$1" != purge ] || rm -rf /var/lib/tunediff-agent
+[ ! -d /run/systemd/system ] || systemctl daemon-reload
