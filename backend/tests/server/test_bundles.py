@@ -7,7 +7,7 @@ from sqlalchemy.exc import OperationalError
 
 from tests.engine.builders import overloaded_nginx
 from tests.server.harness import ok, refused
-from tunediff.server.bundles.models import Bundle, BundleContent
+from tunediff.server.bundles.models import Bundle, BundleContent, BundleState
 from tunediff.server.bundles.service import ANALYZE
 from tunediff.server.jobs.models import Job
 from tunediff.server.jobs.service import enqueue
@@ -80,6 +80,7 @@ def test_a_failed_analysis_is_visible_until_the_next_good_one(server, admin):
     host = server.host_with(overloaded_nginx().build())
     with server.sessions.begin() as db:
         bundle = db.query(Bundle).one()
+        bundle.state = BundleState.PENDING
         db.execute(update(BundleContent).values(data=b"damaged"))
         enqueue(db, bundle.organisation_id, ANALYZE, bundle_id=str(bundle.id))
     server.settle()

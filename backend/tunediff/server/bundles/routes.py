@@ -6,11 +6,17 @@ from sqlalchemy import select
 from starlette.requests import ClientDisconnect
 
 from tunediff.engine.analysis import BundleInfo, TooLarge, inspect_bundle
-from tunediff.server.accounts.auth import Agent, Viewer
+from tunediff.server.accounts.auth import Admin, Agent, Engineer, Viewer
 from tunediff.server.audit import service as audit
-from tunediff.server.bundles import service
+from tunediff.server.bundles import reanalysis, retention, service
 from tunediff.server.bundles.models import Bundle
-from tunediff.server.bundles.schemas import BundleDetail, BundleSummary, UploadReceipt
+from tunediff.server.bundles.schemas import (
+    BundleDetail,
+    BundleSummary,
+    Reanalysis,
+    Retention,
+    UploadReceipt,
+)
 from tunediff.server.hosts.models import Host
 from tunediff.server.jobs.isolation import run_isolated
 from tunediff.server.platform.database import get_owned
@@ -88,3 +94,36 @@ def download_bundle(bundle_id: UUID, caller: Viewer, db: Db) -> Response:
     hostname = db.get_one(Host, bundle.host_id).hostname[:100]
     name = f"tunediff-{hostname}-{bundle.started_at:%Y%m%dT%H%M%SZ}.tar.gz"
     return download(service.read_content(db, bundle.id), GZIP, name)
+
+
+@router.post("/bundles/{bundle_id}/reanalysis", status_code=202)
+def reanalyze_bundle(bundle_id: UUID, caller: Engineer, db: Db) -> Reanalysis:
+    """Analyse it again, with today's rules and thresholds."""
+    bundle = get_owned(db, Bundle, caller.organisation_id, bundle_id)
+    reanalysis.queue(db, caller.organisation_id, [bundle.id])
+    return Reanalysis(hosts=1)
+
+
+@router.post("/hosts/{host_id}/reanalysis", status_code=202)
+def reanalyze_host(host_id: UUID, caller: Engineer, db: Db) -> Reanalysis:
+    """Analyse all its stored bundles again, the newest first."""
+    host = get_owned(db, Host, caller.organisation_id, host_id)
+    return Reanalysis(hosts=int(reanalysis.queue_host(db, host)))
+
+
+@router.post("/reanalysis", status_code=202)
+def reanalyze_fleet(caller: Admin, db: Db) -> Reanalysis:
+    """Analyse each host's latest bundle again, and those that its findings rest on."""
+    return Reanalysis(hosts=reanalysis.queue_fleet(db, caller.organisation_id))
+
+
+@router.get("/retention")
+def get_retention(caller: Viewer, db: Db) -> Retention:
+    return Retention(hours=retention.hours_of(db, caller.organisation_id))
+
+
+@router.put("/retention")
+def set_retention(body: Retention, caller: Admin, db: Db) -> Retention:
+    retention.set_hours(db, caller.organisation_id, body.hours)
+    audit.note(db, hours=body.hours)
+    return body

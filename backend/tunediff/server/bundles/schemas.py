@@ -1,5 +1,8 @@
 from datetime import datetime
+from typing import Annotated
 from uuid import UUID
+
+from pydantic import Field
 
 from tunediff.engine.model.report import Report
 from tunediff.server.bundles.models import BundleState
@@ -30,3 +33,13 @@ class BundleSummary(Schema):
 class BundleDetail(BundleSummary):
     report: Report | None
     """What `tunediff analyze --json` prints for it."""
+
+
+class Reanalysis(Schema):
+    hosts: int
+    """How many hosts have bundles that will be analysed again."""
+
+
+class Retention(Schema):
+    hours: Annotated[int, Field(ge=1, le=24 * 366 * 10)]
+    """How long a bundle stays after it arrives, unless something needs it."""

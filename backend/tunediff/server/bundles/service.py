@@ -8,9 +8,9 @@ from sqlalchemy.orm import Session
 
 from tunediff.engine.analysis import BundleInfo
 from tunediff.engine.model.report import Report
-from tunediff.server.bundles.models import Bundle, BundleContent, BundleState
+from tunediff.server.bundles.models import IMPORT_TRIGGER, Bundle, BundleContent, BundleState
 from tunediff.server.bundles.schemas import UploadReceipt
-from tunediff.server.findings.service import track_findings
+from tunediff.server.findings.service import track_findings, withdraw_findings
 from tunediff.server.hosts.models import Host
 from tunediff.server.jobs.service import enqueue
 from tunediff.server.platform.database import insert_if_new, lock
@@ -21,7 +21,7 @@ from tunediff.server.platform.signals import Signal
 ANALYZE = "bundles.analyze"
 
 HOST_ANALYSED = Signal[[Session, Host, Bundle, Report]]()
-"""A host has a new latest bundle, and its findings are up to date."""
+"""A host's latest bundle was analysed, maybe not for the first time. Its findings are current."""
 
 
 def store(db: Session, host: Host, info: BundleInfo, data: bytes) -> UploadReceipt:
@@ -31,6 +31,14 @@ def store(db: Session, host: Host, info: BundleInfo, data: bytes) -> UploadRecei
             f"This bundle was collected on {info.hostname}, but the credential is for "
             f"{host.hostname}. Upload it with the credential of the host that it describes."
         )
+    host.last_seen_at = now()
+    return keep(db, host, info, data)
+
+
+def keep(db: Session, host: Host, info: BundleInfo, data: bytes) -> UploadReceipt:
+    """Queues the analysis too. The caller has checked that the bundle is this host's."""
+    if host.retired_at:
+        raise ConflictError(f"{host.hostname} is retired. Bring it back on its Agent tab first.")
     arrived_at = now()
     started_ago = (arrived_at - info.started_at).total_seconds()
     identity = {"host_id": host.id, "capture_id": info.id}
@@ -47,7 +55,6 @@ def store(db: Session, host: Host, info: BundleInfo, data: bytes) -> UploadRecei
         observed_at=info.started_at + timedelta(seconds=min(info.seconds, started_ago)),
         size_bytes=len(data),
     )
-    host.last_seen_at = arrived_at
     if bundle_id is None:
         stored_id = db.scalars(select(Bundle.id).filter_by(**identity)).one()
         return UploadReceipt(id=stored_id, duplicate=True)
@@ -61,33 +68,62 @@ def read_content(db: Session, bundle_id: UUID) -> bytes:
 
 
 def record_analysis(db: Session, bundle: Bundle, report: Report) -> None:
-    """A late bundle keeps its report, but changes nothing about its host."""
+    """A late bundle keeps its report, but does not overwrite a newer state."""
     host = _lock_host(db, bundle)
-    bundle.state, bundle.analyzed_at = BundleState.ANALYZED, now()
+    is_late, is_repeat = _is_late(db, bundle, host), bundle.state == BundleState.ANALYZED
+    bundle.state, bundle.analyzed_at, bundle.error = BundleState.ANALYZED, now(), None
     bundle.report = report.model_dump(mode="json")
     bundle.finding_count = len(report.findings)
-    if _is_late(bundle, host):
+    if is_late:
+        if is_repeat:
+            withdraw_findings(db, host, bundle, report)
         return
-    host.latest_bundle_id, host.observed_at = bundle.id, bundle.observed_at
-    host.agent_version = bundle.agent_version
-    host.services = list(report.capture.services)
-    host.analysis_error = None
     track_findings(db, host, bundle, report)
+    if bundle.is_import and _has_capture(db, host):
+        # A paste adds findings, but the agent's capture remains the picture of the host.
+        return
+    if host.latest_bundle_id != bundle.id:
+        host.analysis_error = None
+        if not bundle.is_import:
+            host.agent_version = bundle.agent_version
+    host.latest_bundle_id, host.observed_at = bundle.id, bundle.observed_at
+    host.services = list(report.capture.services)
     HOST_ANALYSED.send(db, host, bundle, report)
 
 
 def record_failure(db: Session, bundle: Bundle, cause: str) -> None:
     host = _lock_host(db, bundle)
-    bundle.state, bundle.error = BundleState.FAILED, cause
-    if not _is_late(bundle, host):
+    bundle.error = cause
+    if bundle.state == BundleState.ANALYZED:
+        # Analysing it again failed, and its earlier report stands.
+        return
+    bundle.state = BundleState.FAILED
+    if not _is_late(db, bundle, host):
         host.analysis_error = cause
 
 
 def _lock_host(db: Session, bundle: Bundle) -> Host:
     host = db.get_one(Host, bundle.host_id)
     lock(db, host)
+    db.refresh(bundle)
     return host
 
 
-def _is_late(bundle: Bundle, host: Host) -> bool:
-    return host.observed_at is not None and bundle.observed_at < host.observed_at
+def _has_capture(db: Session, host: Host) -> bool:
+    latest = db.get(Bundle, host.latest_bundle_id) if host.latest_bundle_id else None
+    return latest is not None and not latest.is_import
+
+
+def _is_late(db: Session, bundle: Bundle, host: Host) -> bool:
+    is_older = host.observed_at is not None and bundle.observed_at < host.observed_at
+    if not bundle.is_import:
+        # A paste's time is only when it was pasted, so it makes no capture late.
+        return is_older and _has_capture(db, host)
+    newer_import = select(Bundle.id).where(
+        Bundle.host_id == host.id,
+        Bundle.observed_at > bundle.observed_at,
+        Bundle.trigger == IMPORT_TRIGGER,
+        Bundle.state == BundleState.ANALYZED,
+    )
+    is_repeat = bundle.state == BundleState.ANALYZED
+    return (is_older and is_repeat) or db.scalar(newer_import.limit(1)) is not None

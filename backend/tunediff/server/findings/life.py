@@ -21,7 +21,10 @@ from tunediff.server.platform.models import now
 from tunediff.server.platform.signals import Signal
 
 FINDING_RAISED = Signal[[Session, Host, Finding, FindingEventKind]]()
-"""A finding that is not muted or snoozed was OPENED, REOPENED or ESCALATED to P0."""
+"""A finding that is not muted or snoozed was OPENED, REOPENED or ESCALATED to P0.
+
+Also RESTORED, when a snooze ends on a P0 that still shows.
+"""
 
 _EVENT_OF_STATE = {
     FindingState.OPEN: FindingEventKind.RESTORED,
@@ -71,6 +74,10 @@ def move(
     if state == FindingState.SNOOZED and finding.snoozed_until:
         note = f"Until {finding.snoozed_until:%Y-%m-%d %H:%M} UTC. {note}".strip()
     log(db, finding, _EVENT_OF_STATE[state], at or now(), actor, note)
+
+
+def is_snoozed(finding: Finding) -> bool:
+    return finding.snoozed_until is not None and finding.snoozed_until > now()
 
 
 def unresolved(db: Session, host: Host) -> Sequence[Finding]:

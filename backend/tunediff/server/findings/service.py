@@ -1,7 +1,6 @@
-"""A finding's life: opened, seen again, resolved by proof, reopened."""
+"""Follows findings from report to report: opened, seen again, resolved by proof, reopened."""
 
 import heapq
-from collections import Counter
 from uuid import UUID, uuid5
 
 from sqlalchemy import or_, select
@@ -9,15 +8,14 @@ from sqlalchemy.orm import Session
 
 from tunediff.engine.model import findings as engine
 from tunediff.engine.model.base import Priority
-from tunediff.engine.model.report import CheckStatus, Report
+from tunediff.engine.model.report import Report
 from tunediff.server.bundles.models import Bundle
-from tunediff.server.findings.models import Finding, FindingState
+from tunediff.server.findings import life
+from tunediff.server.findings.models import COUNTED, Finding, FindingEventKind, FindingState
+from tunediff.server.findings.mutes import apply_mutes
+from tunediff.server.findings.proof import why_unproven
 from tunediff.server.findings.schemas import FindingHistory, TrackedFinding
 from tunediff.server.hosts.models import Host
-from tunediff.server.hosts.schemas import TopFinding
-
-# A capture clears a fault that needs load only if it was at least this busy, in proportion.
-COMPARABLE_LOAD = 0.5
 
 
 def finding_id(host_id: UUID, key: str) -> UUID:
@@ -39,25 +37,56 @@ def track_findings(db: Session, host: Host, bundle: Bundle, report: Report) -> N
     for found in report.findings:
         fired.setdefault(finding_id(host.id, found.key), found)
     relevant = select(Finding).where(
-        Finding.host_id == host.id, or_(Finding.state == FindingState.OPEN, Finding.id.in_(fired))
+        Finding.host_id == host.id,
+        or_(Finding.state != FindingState.RESOLVED, Finding.id.in_(fired)),
     )
     known = {row.id: row for row in db.scalars(relevant.order_by(Finding.rank))}
 
-    seen = []
+    seen, raised = [], []
     for row_id, found in fired.items():
-        row = known.pop(row_id, None) or _first_sighting(row_id, bundle, found)
-        _note_sighting(row, bundle, found)
-        db.add(row)
+        row = known.get(row_id) or _first_sighting(row_id, bundle, found)
+        if row_id in known and _knows_better(row, bundle):
+            continue
+        known.pop(row_id, None)
         seen.append(row)
+        if kind := _note_sighting(db, row, bundle, found):
+            raised.append((row, kind))
 
     for row in known.values():
-        row.held_reason = _why_unproven(as_engine_finding(row), report)
-        if row.held_reason is None:
-            row.state, row.resolved_at = FindingState.RESOLVED, bundle.observed_at
-    held = [row for row in known.values() if row.held_reason]
+        if not _knows_better(row, bundle):
+            row.held_reason = why_unproven(as_engine_finding(row), report)
+            if row.held_reason is None:
+                _resolve(db, row, bundle)
+    others = [row for row in known.values() if row.state != FindingState.RESOLVED]
 
     # Merging keeps the engine's order, which puts causes before their symptoms.
-    _summarise(host, list(heapq.merge(seen, held, key=lambda row: row.priority)))
+    for rank, row in enumerate(heapq.merge(seen, others, key=lambda row: row.priority)):
+        row.rank = rank
+    apply_mutes(db, host)
+    for row, kind in raised:
+        if row.state in COUNTED:
+            life.FINDING_RAISED.send(db, host, row, kind)
+
+
+def withdraw_findings(db: Session, host: Host, bundle: Bundle, report: Report) -> None:
+    """An older bundle was analysed again. What rested on it, and no longer fires, is gone."""
+    fired = {finding_id(host.id, found.key) for found in report.findings}
+    for row in life.unresolved(db, host):
+        is_dropped = row.latest_bundle_id == bundle.id and row.id not in fired
+        if is_dropped and why_unproven(as_engine_finding(row), report) is None:
+            _resolve(db, row, bundle)
+    life.recount(db, host)
+
+
+def _knows_better(row: Finding, bundle: Bundle) -> bool:
+    """Whether the finding rests on something newer or fuller than this bundle."""
+    if row.state == FindingState.RESOLVED:
+        # Someone resolved it after seeing this very evidence.
+        return bool(row.state_by) and row.latest_bundle_id == bundle.id
+    if bundle.is_import and not row.from_import:
+        # A paste shows a part of the host, and may lack the files that a diff needs.
+        return True
+    return row.last_seen_at > bundle.observed_at
 
 
 def _first_sighting(row_id: UUID, bundle: Bundle, found: engine.Finding) -> Finding:
@@ -72,46 +101,36 @@ def _first_sighting(row_id: UUID, bundle: Bundle, found: engine.Finding) -> Find
     )
 
 
-def _note_sighting(row: Finding, bundle: Bundle, found: engine.Finding) -> None:
-    if row.state == FindingState.RESOLVED:
-        row.reopened_at = bundle.observed_at
-    row.state, row.resolved_at, row.held_reason = FindingState.OPEN, None, None
+def _note_sighting(
+    db: Session, row: Finding, bundle: Bundle, found: engine.Finding
+) -> FindingEventKind | None:
+    kind = None
+    if row not in db:
+        kind = FindingEventKind.OPENED
+    elif row.state == FindingState.RESOLVED:
+        kind, row.reopened_at = FindingEventKind.REOPENED, bundle.observed_at
+    elif found.priority == Priority.P0 != row.priority:
+        kind = FindingEventKind.ESCALATED
+
+    if kind and row.state not in (FindingState.SNOOZED, FindingState.MUTED):
+        # An acknowledgement was of something milder, so it lapses.
+        row.state = FindingState.SNOOZED if life.is_snoozed(row) else FindingState.OPEN
+        row.state_by = row.state_note = None
+    row.resolved_at = row.held_reason = None
     row.priority, row.title = found.priority, found.title
-    row.detail = found.model_dump(mode="json")
+    row.fixable = bool(found.fix.intents) and not found.fix.opt_in
+    row.detail, row.from_import = found.model_dump(mode="json"), bundle.is_import
     row.last_seen_at, row.latest_bundle_id = bundle.observed_at, bundle.id
+    db.add(row)
+    if kind:
+        life.log(db, row, kind, bundle.observed_at)
+    return kind
 
 
-def _why_unproven(finding: engine.Finding, report: Report) -> str | None:
-    """Why a report that lacks a finding does not show it to be gone; None if it does."""
-    check = next((check for check in report.checks if check.rule == finding.rule), None)
-    if check is None:
-        return "Its rule did not run on the latest capture."
-    if check.status not in (CheckStatus.PASSED, CheckStatus.FIRED):
-        ending = "was skipped" if check.status == CheckStatus.SKIPPED else "failed"
-        return f"Its rule {ending} on the latest capture: {check.reason}"
-    if check.status == CheckStatus.FIRED and check.reason:
-        return f"Its rule could not judge everything in the latest capture: {check.reason}"
-    if finding.seen_under is None:
-        return None
-    name, then = finding.seen_under.name, finding.seen_under.value
-    load = report.workloads.get(name)
-    if load is None:
-        return f"It shows only under load, and the latest capture did not measure {name}."
-    if then > 0 and load < then * COMPARABLE_LOAD:
-        return (
-            f"The latest capture was too quiet to clear it: {name} ran at {int(100 * load / then)}%"
-            f" of the level when it was last seen, and it takes {COMPARABLE_LOAD:.0%}."
-        )
-    return None
-
-
-def _summarise(host: Host, ranked: list[Finding]) -> None:
-    for rank, row in enumerate(ranked):
-        row.rank = rank
-    counts = Counter(row.priority for row in ranked)
-    host.p0, host.p1, host.p2 = (counts[priority] for priority in Priority)
-    # Any P0 outranks every number of P1s, and so on.
-    p0, p1, p2 = (min(counts[priority], 999) for priority in Priority)
-    host.urgency_rank = -(p0 * 1_000_000 + p1 * 1_000 + p2)
-    top = TopFinding.model_validate(ranked[0]) if ranked else None
-    host.top_finding = top.model_dump(mode="json") if top else None
+def _resolve(db: Session, row: Finding, bundle: Bundle) -> None:
+    row.resolved_at, row.held_reason = bundle.observed_at, None
+    if row.latest_bundle_id == bundle.id:
+        note = "Its evidence was analysed again, and no longer shows it."
+        life.move(db, row, FindingState.RESOLVED, note=note)
+    else:
+        life.move(db, row, FindingState.RESOLVED, at=bundle.observed_at)

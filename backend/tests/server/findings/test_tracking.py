@@ -1,24 +1,12 @@
-from datetime import UTC, datetime, timedelta
-
 import pytest
 
 from tests.engine.builders import overloaded_nginx, repaired_nginx
+from tests.server.findings.steps import RULE, ago, findings
 from tests.server.harness import ok
 from tunediff.engine.analysis import analyze_bundle
 from tunediff.engine.model.report import Check, CheckStatus
 from tunediff.server.bundles.models import Bundle
 from tunediff.server.bundles.service import record_analysis
-
-RULE = "listen-backlog-kernel"
-
-
-def ago(minutes):
-    return datetime.now(UTC) - timedelta(minutes=minutes)
-
-
-def findings(client, host, **params):
-    items = ok(client.get(f"/api/v1/hosts/{host.id}/findings", params=params))["items"]
-    return [item for item in items if item["rule"] == RULE]
 
 
 def record(server, report):
@@ -41,18 +29,18 @@ def test_one_finding_is_seen_again_resolved_and_reopened(server, admin):
     host = server.enroll()
     first = host.upload(overloaded_nginx(started_at=ago(40)).build())
     second = host.upload(overloaded_nginx(started_at=ago(30)).build())
-    [seen] = findings(admin, host)
+    [seen] = findings(admin, host.id)
     assert (seen["first_bundle_id"], seen["latest_bundle_id"]) == (first, second)
 
     host.upload(repaired_nginx(started_at=ago(20)).build())
-    assert findings(admin, host) == []
-    [resolved] = findings(admin, host, state="resolved")
+    assert findings(admin, host.id) == []
+    [resolved] = findings(admin, host.id, state="resolved")
     assert (resolved["id"], resolved["latest_bundle_id"]) == (seen["id"], second)
     assert resolved["resolved_at"] > seen["last_seen_at"]
     assert ok(admin.get(f"/api/v1/hosts/{host.id}"))["counts"]["p0"] == 0
 
     last = host.upload(overloaded_nginx(started_at=ago(10)).build())
-    [again] = findings(admin, host)
+    [again] = findings(admin, host.id)
     assert (again["id"], again["first_bundle_id"]) == (seen["id"], first)
     assert (again["latest_bundle_id"], again["resolved_at"]) == (last, None)
     assert again["reopened_at"] == again["last_seen_at"]
@@ -69,7 +57,7 @@ def test_one_finding_is_seen_again_resolved_and_reopened(server, admin):
 def test_a_capture_that_proves_nothing_resolves_nothing(server, admin, later, reason):
     host = server.host_with(overloaded_nginx(started_at=ago(10)).build())
     host.upload(later().build())
-    [held] = findings(admin, host)
+    [held] = findings(admin, host.id)
     assert reason in held["held_reason"]
     assert ok(admin.get(f"/api/v1/hosts/{host.id}"))["counts"]["p0"] == 1
 
@@ -98,14 +86,14 @@ def test_resolving_needs_a_complete_check_at_half_the_load(
         "workloads": {} if load is None else {under.name: under.value * load},
     }
     record(server, report.model_copy(update=later))
-    assert len(findings(admin, host, state=state)) == 1
+    assert len(findings(admin, host.id, state=state)) == 1
 
 
 def test_a_late_bundle_keeps_its_report_and_changes_nothing(server, admin):
     host = server.host_with(repaired_nginx(started_at=ago(5)).build())
     before = ok(admin.get(f"/api/v1/hosts/{host.id}"))
     late = host.upload(overloaded_nginx(started_at=ago(60)).build())
-    assert findings(admin, host) == []
+    assert findings(admin, host.id) == []
     assert ok(admin.get(f"/api/v1/hosts/{host.id}"))["analysis"] == before["analysis"]
     assert ok(admin.get(f"/api/v1/bundles/{late}"))["report"]["findings"][0]["rule"] == RULE
 
@@ -113,7 +101,7 @@ def test_a_late_bundle_keeps_its_report_and_changes_nothing(server, admin):
 def test_a_clock_that_ran_ahead_does_not_make_later_bundles_late(server, admin):
     host = server.host_with(overloaded_nginx(started_at=ago(-100_000)).build())
     host.upload(repaired_nginx().build())
-    assert findings(admin, host) == []
+    assert findings(admin, host.id) == []
 
 
 def test_any_subject_can_be_stored(server, admin):
@@ -123,7 +111,7 @@ def test_any_subject_can_be_stored(server, admin):
     subject = "\x00<script>" + "".join(chr(0x4E00 + n) for n in range(5000))
     odd = report.findings[0].model_copy(update={"subject": subject, "title": subject})
     record(server, report.model_copy(update={"findings": (odd, odd)}))
-    assert [item["subject"] for item in findings(admin, host)] == [subject]
+    assert [item["subject"] for item in findings(admin, host.id)] == [subject]
 
 
 def test_the_rules_are_listed(admin):
