@@ -93,15 +93,25 @@ class Backend:
             return False
         if pool.pending:
             return typical(pool.pending) > 0 and pool.pending.mean >= 0.1 * (pool.size or 0)
-        crowded = pool.open is not None and self.busy >= 1.5 * typical(pool.open)
-        return pool.all_in_use and crowded
+        return pool.all_in_use and self._pool_is_crowded
+
+    @property
+    def _pool_is_crowded(self) -> bool:
+        """Far more requests are in flight than it has connections."""
+        opened = self.pool.open if self.pool else None
+        return opened is not None and self.busy >= 1.5 * typical(opened)
 
     @property
     def pool_unknown(self) -> bool:
         """Its threads could be waiting on a pool, and nothing shows whether they are."""
         pool = self.pool
-        if pool is None or pool.active:
+        if pool is None or self.pool_exhausted:
             return False
+        if pool.reported_active:
+            # Sockets undercount the requests in flight too, and some of those may be waiting.
+            return pool.all_in_use and not pool.is_metered
+        if pool.active:
+            return not pool.cannot_fill and self._pool_is_crowded
         return pool.size is None or pool.size < self.busy
 
     def takes(self, origin: Namespace | None, address: Address) -> bool:

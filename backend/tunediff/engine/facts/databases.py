@@ -89,6 +89,12 @@ class Database(ServiceView):
         return self.level(*_RUNNING) or self._clients.awaiting
 
     @property
+    def running_for_others(self) -> Level | None:
+        """Statements in progress as the server reports them, without the one that asked."""
+        told, own = self.level(*_RUNNING), self.product == "mysql"
+        return told and Level(tuple((t, max(n - own, 0)) for t, n in told.points), told.sources)
+
+    @property
     def refused(self) -> Activity | None:
         return next(filter(None, map(self.activity, _REFUSED)), None)
 

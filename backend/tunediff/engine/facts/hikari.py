@@ -18,6 +18,7 @@ _URL = re.compile(
     r"jdbc:(mysql|mariadb|postgresql):(?:\w+:)?//(?:[^@/]*@)?\[?([\w.-]+|[0-9a-f:]+(?=\]))\]?"
     r"(?::([0-9]{1,5}))?"
 )
+_FEW_OTHERS = 0.1
 _TOTAL = re.compile(r"\(total=([0-9]{1,6}),")
 _ALL_ACTIVE = re.compile(
     r"after ([0-9]{1,9})ms\.? \(total=([0-9]{1,6}), active=\2, idle=0, waiting=([0-9]{1,6})\)"
@@ -74,7 +75,22 @@ class Pool:
     @cached_property
     def active(self) -> Level | None:
         """Connections in use. A socket shows only those that wait for the database."""
-        return self.app.gauge("hikaricp.connections.active") or self._sockets.awaiting
+        return self.reported_active or self._sockets.awaiting
+
+    @cached_property
+    def reported_active(self) -> Level | None:
+        """By the pool itself, or by a database that has hardly any other client.
+
+        Sockets undercount: once a slow query is acknowledged, nothing shows who waits for whom.
+        """
+        if metered := self.app.gauge("hikaricp.connections.active"):
+            return metered
+        connected = self.database.connected if self.database else None
+        if self.database is None or connected is None or self.open is None:
+            return None
+        others = typical(connected) - typical(self.open)
+        alone = others <= max(1, _FEW_OTHERS * typical(connected))
+        return self.database.running_for_others if alone else None
 
     @property
     def pending(self) -> Level | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import truediv
 from statistics import fmean
 
 from tunediff.engine.formats.observed import Kind, Metric, Metrics, Point
@@ -64,11 +65,11 @@ class Level:
 
     @property
     def peak(self) -> float:
-        return max(value for _, value in self.points)
+        return max([value for _, value in self.points])
 
     @property
     def mean(self) -> float:
-        return fmean(value for _, value in self.points)
+        return fmean([value for _, value in self.points])
 
 
 def level(metrics: Metrics, name: str) -> Level | None:
@@ -89,10 +90,11 @@ def activity_of(metric: Metric | None) -> Activity | None:
     intervals = (_of_rates if metric.kind is Kind.RATE else _of_counter)(metric.points)
     if not intervals:
         return None
+    ends, lengths, counts = zip(*intervals, strict=True)
     return Activity(
-        count=sum(count for _, _, count in intervals),
-        seconds=sum(length for _, length, _ in intervals),
-        points=tuple((end, count / length) for end, length, count in intervals),
+        count=sum(counts),
+        seconds=sum(lengths),
+        points=tuple(zip(ends, map(truediv, counts, lengths), strict=True)),
         sources=metric.sources,
     )
 

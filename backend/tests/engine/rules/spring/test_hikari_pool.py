@@ -107,7 +107,26 @@ def test_without_actuator_the_sockets_show_it():
     report = unmetered(awaiting=10).analyze()
     assert [f.rule for f in report.findings] == [RULE, "spring-metrics-off"]
     assert values(report.findings[0]) == {"maximum-pool-size": "60"}
-    assert status(unmetered(awaiting=4), RULE) == "passed"
+
+
+def test_sockets_alone_cannot_clear_a_pool_that_many_requests_share():
+    report = unmetered(awaiting=1).analyze()
+    assert outcome(report, RULE)[0].status == "skipped"
+    assert "threads.max" not in "".join(change.diff for change in report.changes)
+
+
+@pytest.mark.parametrize(
+    ("running", "connected", "ending"), [(11, 11, "fired"), (3, 11, "passed"), (11, 60, "skipped")]
+)
+def test_a_database_with_no_other_client_says_how_much_is_in_use(running, connected, ending):
+    host = unmetered(awaiting=1).talking("in", DB_PORT, connected)
+    host.status("mariadb", Threads_running=running, Threads_connected=connected)
+    assert status(host, RULE) == ending
+
+
+def test_a_fully_used_pool_is_not_cleared_when_few_requests_are_seen():
+    host = AppHost().app(pool=10).database(151, 10).clients(12).talking("out", DB_PORT, 10, 3)
+    assert status(host.status("mariadb", Threads_running=11), RULE) == "skipped"
 
 
 @pytest.mark.parametrize("pending", [0, [0, 80, 0]], ids=["fully used", "one burst"])

@@ -168,7 +168,8 @@ def socket_counts(censuses: Frames, pid: int | None = None) -> tuple[SocketCount
     readable: dict[tuple[str, str, str, int], list[Point]] = defaultdict(list)
     peaks: dict[tuple[str, str, str, int], dict[str, int]] = defaultdict(dict)
     for time, text in censuses.all:
-        for row in records(text, "direction", "state", "address", "port", "count"):
+        table = _mentioning(text, pid)
+        for row in records(table, "direction", "state", "address", "port", "count"):
             if pid is not None and row.get("pid") != str(pid):
                 continue
             port, count = natural(row["port"]), natural(row["count"])
@@ -197,6 +198,14 @@ def socket_counts(censuses: Frames, pid: int | None = None) -> tuple[SocketCount
         )
         for (direction, state, address, port), seen in counts.items()
     )
+
+
+def _mentioning(table: str, pid: int | None) -> str:
+    """One table has every process's rows, and splitting the others' would be most of the work."""
+    if pid is None:
+        return table
+    (header, *rows), digits = table.split("\n"), str(pid)
+    return "\n".join([header, *(row for row in rows if digits in row)])
 
 
 def descriptors(frames: Frames) -> Family:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 
 import yaml
@@ -11,6 +12,7 @@ from tunediff.engine.formats.config.file import ConfigError, ConfigFile
 
 MAX_NODES = 100_000
 """Aliases can make a small file expand without end."""
+_SHALLOW = 4096
 
 
 def compose_yaml(file: ConfigFile) -> list[yaml.Node]:
@@ -21,6 +23,10 @@ def compose_yaml(file: ConfigFile) -> list[yaml.Node]:
 def _compose(file: ConfigFile) -> list[yaml.Node]:
     # One character for another, so that offsets hold in a file that is not UTF-8.
     text = re.sub("[\ud800-\udfff]", "\ufffd", file.text)
+    # libyaml is far faster, but differs over tabs and offsets, and nests without a limit.
+    if yaml.__with_libyaml__ and len(text) <= _SHALLOW and re.fullmatch(r"[ -~\r\n]*\n", text):
+        with suppress(yaml.YAMLError, ValueError):
+            return list(yaml.compose_all(text, Loader=yaml.CSafeLoader))
     try:
         return list(yaml.compose_all(text, Loader=yaml.SafeLoader))
     except yaml.MarkedYAMLError as error:

@@ -58,7 +58,7 @@ def check(backends: Backends, workloads: Workloads, limits: Limits) -> Iterator[
             finding = _finding(backend, pool, failing, _fix(backend, pool, backends, limits))
             under = workloads.under(TRAFFIC, backend.app.service)
             yield Symptom(finding.model_copy(update={"seen_under": under}), _causes(pool))
-        elif pool.active is None:
+        elif pool.active is None or (backend.pool_unknown and not backend.cpu_bound):
             yield Missing(f"The pool of {backend.name} was not measured.", TURN_ON_METRICS)
 
 
