@@ -4,6 +4,7 @@ go 1.24
 
 require (
 	github.com/go-sql-driver/mysql v1.9.3
+	github.com/klauspost/compress v1.18.0
 	github.com/lib/pq v1.10.9
 	go.yaml.in/yaml/v3 v3.0.4
 	golang.org/x/sys v0.30.0

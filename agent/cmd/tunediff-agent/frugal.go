@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"runtime"
+	"runtime/debug"
 
+	"tunediff/agent/internal/bundle"
 	"tunediff/agent/internal/hostfs"
 )
 
@@ -19,4 +22,17 @@ func beFrugal() {
 			slack.Close()
 		}
 	}
+}
+
+// stayLean is for an agent that runs for months: it keeps little garbage. A collection takes under a millisecond.
+func stayLean() { debug.SetGCPercent(25) }
+
+// pack returns a bundle as a .tar.gz, and gives the memory of its members back to the host.
+func pack(captured *bundle.Bundle) ([]byte, error) {
+	debug.FreeOSMemory() // The compressor then takes the place of the capture's garbage.
+	var archive bytes.Buffer
+	err := captured.Write(&archive)
+	captured.Members = nil
+	debug.FreeOSMemory()
+	return archive.Bytes(), err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"regexp"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 // make bench-agent runs it in private namespaces.
 func BenchmarkSoak(b *testing.B) {
 	beFrugal()
+	stayLean()
 	options := collect.Options{FS: "/", Config: config.Default(), Duration: 59 * time.Millisecond, Interval: time.Millisecond}
 	watcher := collect.NewWatcher(collect.Options{FS: "/", Config: config.Default(), Interval: 10 * time.Millisecond})
 	go watcher.Run(b.Context())
@@ -24,7 +24,7 @@ func BenchmarkSoak(b *testing.B) {
 		if options.Lead = nil; len(resident)%10 == 0 {
 			options.Lead = watcher.Lead()
 		}
-		if err := collect.Capture(b.Context(), options).Write(new(bytes.Buffer)); err != nil {
+		if _, err := pack(collect.Capture(b.Context(), options)); err != nil {
 			b.Fatal(err)
 		}
 		resident = append(resident, memoryMB("VmRSS"))

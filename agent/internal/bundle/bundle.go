@@ -5,7 +5,6 @@ import (
 	"archive/tar"
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -16,6 +15,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 // Bundle is a manifest and the members that it describes.
@@ -45,16 +46,24 @@ func New(started time.Time) *Bundle {
 func (b *Bundle) AddFrame(member string, at time.Time, text []byte) {
 	frames := append(b.Members[member], "@@ "...)
 	frames = append(strconv.AppendInt(frames, at.Sub(b.started).Milliseconds(), 10), '\n')
+	frames = appendEscaped(frames, text)
+	if frames[len(frames)-1] != '\n' {
+		frames = append(frames, '\n')
+	}
+	b.Members[member] = frames
+}
+
+func appendEscaped(frames, text []byte) []byte {
+	if bytes.IndexByte(text, '\\') < 0 && bytes.IndexByte(text, '@') < 0 {
+		return append(frames, text...)
+	}
 	for line := range bytes.Lines(text) {
 		if line[0] == '\\' || bytes.HasPrefix(line, []byte("@@")) {
 			frames = append(frames, '\\')
 		}
 		frames = append(frames, line...)
 	}
-	if frames[len(frames)-1] != '\n' {
-		frames = append(frames, '\n')
-	}
-	b.Members[member] = frames
+	return frames
 }
 
 // Reserve makes room for a member's coming frames, so that it is not copied as it grows.
@@ -94,7 +103,7 @@ func (b *Bundle) Write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	// Level 2 takes a third of the default's time, for a fifth more bytes.
+	// Higher levels cost more time than a bundle's few bytes are worth.
 	buffered := bufio.NewWriterSize(w, 32<<10)
 	zipped, _ := gzip.NewWriterLevel(buffered, 2)
 	archive := tar.NewWriter(zipped)

@@ -49,13 +49,7 @@ func actuatorSource(host survey, jvm process, folder string, app springApp, prop
 	client.login = operator.Login
 	scraper := &actuatorScraper{client: client, member: folder + "metrics", endpoints: endpoints}
 	scraper.metrics.OwnPath = strings.TrimSuffix(path.Join("/", webBasePath(properties)), "/")
-	source := &statusSource{folder: folder, facts: scraper.facts}
-	source.ask = func(ctx context.Context, r *recorder) error {
-		err := scraper.scrape(ctx, r)
-		source.answered = scraper.answered
-		return err
-	}
-	return source
+	return &statusSource{folder: folder, facts: scraper.facts, ask: scraper.scrape}
 }
 
 func isExposed(properties springconf.Properties, endpoint string) bool {

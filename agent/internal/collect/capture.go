@@ -20,7 +20,7 @@ type Options struct {
 	Interval     time.Duration // between samples; a second if zero
 	Trigger      bundle.Trigger
 	Reason       string  // for a spike
-	Lead         []Frame // from before the capture
+	Lead         []Frame // from before the capture, which uses them up
 	AgentVersion string
 	Config       config.Config
 	NoSocketDiag bool // sock_diag can make the kernel load its diagnostics modules
@@ -30,6 +30,7 @@ type Options struct {
 type collector struct {
 	name   string
 	start  func(*recorder)
+	isDue  func(tick) bool // whether to sample; nil is always
 	sample func(*recorder, tick)
 	finish func(*recorder)
 }
@@ -68,15 +69,16 @@ func Capture(ctx context.Context, options Options) *bundle.Bundle {
 	host := takeSurvey(session, options)
 	session.addLead(options.Lead)
 	var configured configuredSysctls
-	var descriptors descriptorTable
+	var holders holderTable
 	var stubs, actuators statusSources
 	session.run(ctx, options, []collector{
 		hostCounters(options.FS),
 		pressure(options.FS),
 		networkCounters(host),
 		listeners(host),
-		processDetails(host, &descriptors),
-		socketSummary(host, &descriptors),
+		socketSummary(host, &holders),
+		processDetails(host, &holders),
+		socketOwners(&holders),
 		wideCounters(options.FS),
 		programs(host),
 		kernelSettings(options.FS),
@@ -113,7 +115,7 @@ func (s *session) run(ctx context.Context, options Options, collectors []collect
 	now := tick{last: max(1, int(options.Duration/options.Interval))}
 	for {
 		for _, c := range collectors {
-			if c.sample != nil {
+			if c.sample != nil && (c.isDue == nil || c.isDue(now)) {
 				now := now // A step that is given up on may still read it.
 				s.step(c.name, sampleDeadline, func(r *recorder) { c.sample(r, now) })
 			}

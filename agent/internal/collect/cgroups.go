@@ -50,14 +50,13 @@ func cgroups(host survey) collector {
 				r.add(0, func(b *bundle.Bundle) { b.Manifest.Cgroups = append(b.Manifest.Cgroups, group.Cgroup) })
 			}
 		},
-		sample: func(r *recorder, now tick) {
+		isDue: tick.isEdge,
+		sample: func(r *recorder, _ tick) {
 			for _, group := range watched {
-				if now.isEdge() {
-					files := folderText{fs: host.fs, root: group.folder}
-					files.add("", slices.Concat(controllers[group.Controller].limits, controllers[group.Controller].usage)...)
-					if len(files.text) > 0 {
-						r.frame("cgroup/"+group.ID+"/files", files.text)
-					}
+				files := folderText{fs: host.fs, root: group.folder}
+				files.add("", slices.Concat(controllers[group.Controller].limits, controllers[group.Controller].usage)...)
+				if len(files.text) > 0 {
+					r.frame("cgroup/"+group.ID+"/files", files.text)
 				}
 			}
 		},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"path"
 	"syscall"
 
 	"tunediff/agent/internal/hostfs"
@@ -16,6 +17,10 @@ type source struct {
 	edgesOnly    bool              // It is too wide, or there are too many, to read each second.
 	keepsLine    func([]byte) bool // nil keeps all
 }
+
+// The files that the kernel formats in one piece.
+var oneRecord = map[string]bool{"stat": true, "loadavg": true, "meminfo": true, "file-nr": true,
+	"cpu": true, "memory": true, "io": true, "netstat": true, "snmp": true, "sockstat": true}
 
 // filter drops the unwanted lines, in place.
 func (s source) filter(text []byte) []byte {
@@ -51,7 +56,7 @@ func counters(name string, fs hostfs.FS, sources []source, explain func(error) e
 				if file == nil || (sources[i].edgesOnly && !now.isEdge()) {
 					continue
 				}
-				if text, err := hostfs.Reread(file, &buffer); !r.failed(explain(err)) {
+				if text, err := hostfs.Reread(file, &buffer, oneRecord[path.Base(sources[i].path)]); !r.failed(explain(err)) {
 					text = sources[i].filter(text)
 					if r.frame(sources[i].member, text); now.number == 0 && !sources[i].edgesOnly {
 						r.reserve(sources[i].member, now.last*(len(text)+len(text)/32+len("@@ 100000\n")))
@@ -95,7 +100,9 @@ func wideCounters(fs hostfs.FS) collector {
 	for i := range sources {
 		sources[i].optional, sources[i].edgesOnly = true, true
 	}
-	return counters("wide-counters", fs, sources, unchanged)
+	wide := counters("wide-counters", fs, sources, unchanged)
+	wide.isDue = tick.isEdge
+	return wide
 }
 
 func pressureSources() []source {

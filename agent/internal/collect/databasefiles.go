@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tunediff/agent/internal/bundle"
+	"tunediff/agent/internal/lazy"
 	"tunediff/agent/internal/redact"
 )
 
@@ -27,7 +28,7 @@ var (
 	redisSyntax    = databaseSyntax{redact.Redis, regexp.MustCompile(`(?m)^[ \t]*include()[ \t]+"?([^\s"]+)`), ""}
 
 	// A server's arguments are kept only if they set one of these.
-	databaseOption = regexp.MustCompile(`^(?:--|-c)?(?:max[-_](?:user[-_])?connections|back[-_]log|open[-_]files[-_]limit|port|` +
+	databaseOption = lazy.Regexp(`^(?:--|-c)?(?:max[-_](?:user[-_])?connections|back[-_]log|open[-_]files[-_]limit|port|` +
 		`superuser_reserved_connections|(?:no-)?defaults(?:-extra)?(?:-file)?|config[-_]file)(?:=|$)`)
 )
 
@@ -64,7 +65,7 @@ func copyDatabaseFiles(files configFiles, service bundle.Service, server process
 	return tree.copied
 }
 
-var execStartConf = regexp.MustCompile(`(?m)^ExecStart=\S*-server +(/\S+\.conf)\b`)
+var execStartConf = lazy.Regexp(`(?m)^ExecStart=\S*-server +(/\S+\.conf)\b`)
 
 // redisConfigFile also asks the systemd unit, because Redis overwrites its command line.
 func redisConfigFile(files configFiles, server process, arguments []string) string {
@@ -76,7 +77,7 @@ func redisConfigFile(files configFiles, server process, arguments []string) stri
 	unit, _ := server.placement()
 	for _, folder := range unitFolders {
 		if text := readSmall(files.Tree, folder+"/"+unit); unit != "" && text != "" {
-			return firstGroup(execStartConf, text)
+			return firstGroup(execStartConf(), text)
 		}
 	}
 	return ""
@@ -121,7 +122,7 @@ func databaseArguments(arguments []string) []string {
 	program, _, _ := strings.Cut(arguments[0], " ")
 	kept := []string{program}
 	for i, argument := range arguments[1:] {
-		if databaseOption.MatchString(argument) {
+		if databaseOption().MatchString(argument) {
 			if arguments[i] == "-c" {
 				kept = append(kept, "-c")
 			}

@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/netip"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"tunediff/agent/internal/bundle"
 	"tunediff/agent/internal/config"
 	"tunediff/agent/internal/dbstatus"
+	"tunediff/agent/internal/lazy"
 	"tunediff/agent/internal/redact"
 )
 
@@ -23,7 +23,7 @@ var databaseKinds = map[string]string{
 	"redis-server": "redis", "valkey-server": "redis",
 }
 
-var redisNamedFile = regexp.MustCompile(`(?m)^config_file = (/.*)`)
+var redisNamedFile = lazy.Regexp(`(?m)^config_file = (/.*)`)
 
 // databaseServers returns the main process of each database server.
 func (host survey) databaseServers() (servers []process) {
@@ -126,7 +126,8 @@ func recordDatabase(r *recorder, host survey, server process, name string) (fold
 }
 
 func databaseSource(folder string, database config.Database, copyNamed func(string)) *statusSource {
-	source, described := &statusSource{folder: folder}, false
+	client := &dbstatus.Client{Database: database}
+	source, described := &statusSource{folder: folder, hangUp: client.Close}, false
 	source.facts = func() string {
 		if address, port, err := net.SplitHostPort(database.Address); err == nil {
 			return "address = " + address + "\nport = " + port + "\n"
@@ -136,10 +137,10 @@ func databaseSource(folder string, database config.Database, copyNamed func(stri
 	source.ask = func(ctx context.Context, r *recorder) error {
 		ctx, cancel := context.WithTimeout(ctx, statusDeadline)
 		defer cancel()
-		reading, err := dbstatus.Read(ctx, database)
+		reading, err := client.Read(ctx)
 		members := map[string]string{"status": reading.Status, "activity": reading.Activity}
 		if !described {
-			copyNamed(firstGroup(redisNamedFile, reading.Status))
+			copyNamed(firstGroup(redisNamedFile(), reading.Status))
 			members["version"], members["variables"], described = reading.Version, reading.Variables, err == nil
 		}
 		for name, text := range members {

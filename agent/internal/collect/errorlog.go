@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/lazy"
 	"tunediff/agent/internal/redact"
 )
 
@@ -20,7 +20,7 @@ const (
 )
 
 // Other lines are a backend's output or an access log that shares the file, and could hold anything.
-var nginxLogLine = regexp.MustCompile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d \[(?:info|notice|warn|error|crit|alert|emerg)\] `)
+var nginxLogLine = lazy.Regexp(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d \[(?:info|notice|warn|error|crit|alert|emerg)\] `)
 
 // logFormat is how to choose among a program's log lines.
 type logFormat struct {
@@ -29,16 +29,16 @@ type logFormat struct {
 }
 
 var (
-	nginxLog = logFormat{nginxLogLine.MatchString, newest}
+	nginxLog = logFormat{nginxLogLine().MatchString, newest}
 	javaLog  = logFormat{isJavaProblem, func(lines []string) []string { return lastOf(lines, maxJavaLogSize) }}
 	// A stack trace's first line, and its causes.
-	javaException = regexp.MustCompile(`^(?:Caused by: |Exception in thread ".*" )?(?:\w+\.)+\w*(?:Exception|Error)\b`)
+	javaException = lazy.Regexp(`^(?:Caused by: |Exception in thread ".*" )?(?:\w+\.)+\w*(?:Exception|Error)\b`)
 )
 
 func isJavaProblem(line string) bool {
 	head := line[:min(len(line), 200)]
 	return len(line) <= maxJavaLine && (strings.Contains(head, "WARN") || strings.Contains(head, "ERROR") ||
-		(line[0] != '\t' && javaException.MatchString(head)))
+		(line[0] != '\t' && javaException().MatchString(head)))
 }
 
 // errorLogs is where one service's logs ended when the capture began.

@@ -119,7 +119,7 @@ func TestAProcessThatEndsOrWhosePIDIsReusedHasNoSecondReading(t *testing.T) {
 	root := fixture(t, running(5, 1, "/bin/gone"), running(6, 1, "/bin/reused"))
 	s, options := newSession(time.Now()), Options{FS: hostfs.FS(root), Duration: time.Millisecond, Interval: time.Millisecond, NoSocketDiag: true}
 	defer s.close()
-	s.run(context.Background(), options, []collector{processDetails(takeSurvey(s, options), new(descriptorTable)), {name: "churn", start: func(*recorder) {
+	s.run(context.Background(), options, []collector{processDetails(takeSurvey(s, options), new(holderTable)), {name: "churn", start: func(*recorder) {
 		_ = os.RemoveAll(root + "/proc/5")
 		testhost.Write(t, root, files{"proc/6/stat": "6 (reused) S 1" + strings.Repeat(" 0", 17) + " 999 0 50\n"})
 	}}})

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"golang.org/x/sys/unix"
 
@@ -21,12 +23,37 @@ const (
 	maxKernelRecords = 50000
 )
 
-// Lines with one of these, in lower case, are kept. Others, such as a firewall's, can name clients.
-var kernelLogHints = []string{
+// Lines with one of these, in lower case, are kept. Others, such as a firewall's, can name clients. At most 32.
+var kernelLogHints = [...]string{
 	"out of memory", "oom-kill", "killed process", "killed as a result of limit", "page allocation",
 	"syn flooding", "table full", "table overflow", "orphaned sockets", "out of socket memory", "file-max limit",
 	"fork rejected", "blocked for more than", "soft lockup", "i/o error", "-fs error", "remounting filesystem read-only",
 	"link is down", "link down", "transmit queue", "tx unit hang", "clock throttled",
+}
+
+// hintIndex has a bit for each hint, under its first, second and third byte. A log is thousands of lines.
+type hintIndex [3][256]uint32
+
+func indexHints() *hintIndex {
+	var index hintIndex
+	for number, hint := range kernelLogHints {
+		for place := range index {
+			index[place][hint[place]] |= 1 << number
+			index[place][byte(unicode.ToUpper(rune(hint[place])))] |= 1 << number
+		}
+	}
+	return &index
+}
+
+func (index *hintIndex) areIn(text []byte) bool {
+	for at := 0; at+len(index) <= len(text); at++ {
+		for left := index[0][text[at]] & index[1][text[at+1]] & index[2][text[at+2]]; left != 0; left &= left - 1 {
+			if hint := kernelLogHints[bits.TrailingZeros32(left)]; strings.EqualFold(string(text[at:min(len(text), at+len(hint))]), hint) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 type kernelLine struct {
@@ -60,7 +87,7 @@ func kernelLog(host hostfs.FS) collector {
 				return
 			}
 			lines, watched := append(old, readKernelLines(fd)...), time.Since(opened)
-			table := "age_ms text\n"
+			table := []byte("age_ms text\n")
 			for i := max(len(lines)-maxKernelLines, 0); i < len(lines); i++ {
 				// The log's clock drifts from the system's, but which read found a line is certain.
 				age := time.Duration(uptime.Nano()) - lines[i].logged
@@ -69,16 +96,16 @@ func kernelLog(host hostfs.FS) collector {
 				} else {
 					age = min(max(age, 0), watched)
 				}
-				table += fmt.Sprintln(age.Milliseconds(), lines[i].text)
+				table = fmt.Appendln(table, age.Milliseconds(), lines[i].text)
 			}
-			r.redactedFrame("host/kernel-log", redact.Log, table)
+			r.redactedFrame("host/kernel-log", redact.Log, string(table))
 		},
 	}
 }
 
 // readKernelLines reads records of the form "priority,sequence,microseconds,flags;text".
 func readKernelLines(fd int) (lines []kernelLine) {
-	buffer, lower := make([]byte, 8<<10), []byte(nil)
+	buffer, hints := make([]byte, 8<<10), indexHints()
 	for range maxKernelRecords {
 		size, err := unix.Read(fd, buffer)
 		if err == unix.EPIPE || err == unix.EINTR { // EPIPE: records were overwritten meanwhile.
@@ -89,13 +116,7 @@ func readKernelLines(fd int) (lines []kernelLine) {
 		}
 		for record := range bytes.Lines(buffer[:size]) {
 			header, text, _ := bytes.Cut(record, []byte(";"))
-			lower = append(lower[:0], text...)
-			for i, c := range lower {
-				if c >= 'A' && c <= 'Z' {
-					lower[i] += 'a' - 'A'
-				}
-			}
-			if !slices.ContainsFunc(kernelLogHints, func(hint string) bool { return bytes.Contains(lower, []byte(hint)) }) {
+			if !hints.areIn(text) {
 				continue
 			}
 			// A priority of one digit is the kernel's own. Programs can write here too.

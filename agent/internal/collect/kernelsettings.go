@@ -1,10 +1,10 @@
 package collect
 
 import (
-	"regexp"
 	"strings"
 
 	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/lazy"
 	"tunediff/agent/internal/redact"
 )
 
@@ -16,7 +16,7 @@ func kernelSettings(fs hostfs.FS) collector {
 		for _, name := range []string{"uptime", "swaps", "buddyinfo", "modules", "sysvipc/sem"} {
 			if text, err := fs.Read("/proc/" + name); !isMissing(err) && !r.failed(err) {
 				if name == "modules" {
-					text = moduleAddress.ReplaceAll(text, []byte(" 0x0"))
+					text = moduleAddress().ReplaceAll(text, []byte(" 0x0"))
 				}
 				r.frame("host/proc/"+name, text)
 			}
@@ -40,7 +40,7 @@ func kernelSettings(fs hostfs.FS) collector {
 }
 
 // Root sees where each module is in memory, which the kernel hides from everyone else.
-var moduleAddress = regexp.MustCompile(` 0x[0-9a-f]+`)
+var moduleAddress = lazy.Regexp(` 0x[0-9a-f]+`)
 
 func readDisks(f *folderText) {
 	disks := 0

@@ -12,12 +12,10 @@ const maxListenerRows = 2000
 // listeners samples each accept queue against its limit, and each UDP server's receive buffer.
 func listeners(host survey) collector {
 	var table []byte
-	hasIPv6 := map[*namespace]bool{}
 	record := func(r *recorder, n *namespace, member string, source sockdiag.Source, states sockdiag.States) error {
 		table = append(table[:0], "address port queue limit inode drops\n"...)
 		rows := 0
 		err := source.Each(states, func(s sockdiag.Socket) {
-			hasIPv6[n] = hasIPv6[n] || s.IsIPv6
 			if rows++; rows <= maxListenerRows {
 				table = appendCells(s.Local.Addr().AppendTo(table), int(s.Local.Port()), s.Queue, s.Limit, int(s.Inode), s.Drops)
 			}
@@ -38,12 +36,7 @@ func listeners(host survey) collector {
 			if n.limited != nil {
 				r.failed(n.explain(fmt.Errorf("queue limits are unknown: %w", n.limited)))
 			}
-			source := n.sockets
-			if conn, ok := source.(sockdiag.Conn); ok && !now.isEdge() {
-				conn.OnlyIPv4 = !hasIPv6[n]
-				source = conn
-			}
-			r.failed(n.explain(record(r, n, "listeners", source, sockdiag.Listeners)))
+			r.failed(n.explain(record(r, n, "listeners", n.sockets, sockdiag.Listeners)))
 			if !now.isEdge() || (!n.vital && n.socketCount("UDP") == 0) {
 				continue
 			}

@@ -49,10 +49,8 @@ func namespaceDetails(host survey) collector {
 				})))
 			}
 		},
-		sample: func(r *recorder, now tick) {
-			if !now.isEdge() {
-				return
-			}
+		isDue: tick.isEdge,
+		sample: func(r *recorder, _ tick) {
 			for n, route := range routes {
 				if table, err := route.Qdiscs(); !r.failed(n.explain(err)) {
 					r.frame(n.member("qdiscs"), table)

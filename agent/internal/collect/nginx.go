@@ -166,7 +166,7 @@ func (t *nginxTree) followServers(directive nginxconf.Directive) {
 		switch last := block[len(block)-1]; {
 		case words[0] == "listen" && len(words) > 1:
 			server.listens = append(server.listens, words[1:])
-		case words[0] == "server_name" && len(words) > 1 && server.name == "" && plainHostName.MatchString(words[1]) && words[1] != "_":
+		case words[0] == "server_name" && len(words) > 1 && server.name == "" && plainHostName().MatchString(words[1]) && words[1] != "_":
 			server.name = words[1]
 		case words[0] == "stub_status" && block[0] == "server":
 			server.statusPath = "/"

@@ -8,17 +8,17 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"strings"
 
 	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/lazy"
 )
 
 const maxNginxBinary = 128 << 20
 
 var (
-	nginxVersion = regexp.MustCompile(`^[\w-]+/(\d+\.\d+\.\d+)`)
-	nginxOption  = regexp.MustCompile(` -[qtT]*([cpges]) ?`)
+	nginxVersion = lazy.Regexp(`^[\w-]+/(\d+\.\d+\.\d+)`)
+	nginxOption  = lazy.Regexp(` -[qtT]*([cpges]) ?`)
 )
 
 // nginxCommand is what a master's command line says.
@@ -30,7 +30,7 @@ func parseNginxCommand(title string) nginxCommand {
 	title = strings.TrimPrefix(title, masterTitle)
 	var command nginxCommand
 	command.program, _, _ = strings.Cut(title, " ")
-	options := nginxOption.FindAllStringSubmatchIndex(title, -1)
+	options := nginxOption().FindAllStringSubmatchIndex(title, -1)
 	for i, option := range options {
 		end := len(title)
 		if i+1 < len(options) {
@@ -83,7 +83,7 @@ func readNginxBuild(master process, tree *hostfs.Tree, program string) (nginxBui
 			return build, fmt.Errorf("%s does not say how nginx was built", binary.Name())
 		}
 		if _, text, found := bytes.Cut(buffer[:size], []byte("nginx version: ")); found && build.version == "" {
-			if match := nginxVersion.FindSubmatch(text); match != nil {
+			if match := nginxVersion().FindSubmatch(text); match != nil {
 				build.version = string(match[1])
 			}
 		}

@@ -39,11 +39,9 @@ func nics(host survey) collector {
 				}
 			}
 		},
-		sample: func(r *recorder, now tick) {
+		isDue: tick.isEdge,
+		sample: func(r *recorder, _ tick) {
 			for _, device := range devices {
-				if !now.isEdge() {
-					return
-				}
 				if text := ethtool.Statistics(device); len(text) > 0 {
 					r.frame("host/nic/"+device+"/statistics", text)
 				}

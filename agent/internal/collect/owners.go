@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
 
+	"tunediff/agent/internal/hostfs"
 	"tunediff/agent/internal/sockdiag"
 )
 
@@ -42,10 +44,15 @@ func findOwners(r *recorder, host *survey) {
 	host.ports, host.holdsSocket = map[int][]netip.AddrPort{}, map[int]bool{}
 	denied := false
 	found := map[uint64]bool{0: true}
-	search := func(p process, from, limit int) (descriptors int) {
-		names, err := p.fs.Names(p.path("fd"), limit)
-		denied = denied || errors.Is(err, fs.ErrPermission)
-		inodes, err := p.socketInodes(names[min(len(names), from):])
+	// search reads the descriptors in a range of numbers, and reports whether there are more.
+	search := func(p process, from, to int) (hasMore bool) {
+		var inodes []uint64
+		err := p.fs.EachDescriptor(p.path("fd"), from, nil, func(d hostfs.Descriptor) bool {
+			if hasMore = d.Number >= to; !hasMore && d.Socket != 0 {
+				inodes = append(inodes, d.Socket)
+			}
+			return !hasMore
+		})
 		denied = denied || errors.Is(err, fs.ErrPermission)
 		slices.Sort(inodes)
 		for _, inode := range slices.Compact(inodes) {
@@ -58,20 +65,20 @@ func findOwners(r *recorder, host *survey) {
 				tables[held.network] = fmt.Appendln(tables[held.network], inode, p.pid)
 			}
 		}
-		return len(names)
+		return hasMore
 	}
 	var crowded []process
 	for _, p := range host.processes {
-		if len(all) > 0 && search(p, 0, firstDescriptors) == firstDescriptors {
+		if len(all) > 0 && search(p, 0, firstDescriptors) {
 			crowded = append(crowded, p)
 		}
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Keys(all)), func(inode uint64) bool { return !found[inode] }) {
-		crowded = slices.DeleteFunc(crowded, func(p process) bool { return search(p, firstDescriptors, earlyDescriptors) < earlyDescriptors })
+		crowded = slices.DeleteFunc(crowded, func(p process) bool { return !search(p, firstDescriptors, earlyDescriptors) })
 	}
 	for _, p := range crowded {
 		if len(unowned) > 0 {
-			search(p, earlyDescriptors, 0)
+			search(p, earlyDescriptors, math.MaxInt)
 		}
 	}
 	if denied && len(unowned) > 0 {

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/lazy"
 )
 
 // process is one reading of /proc/PID/stat.
@@ -66,7 +66,7 @@ func listProcesses(fs hostfs.FS) ([]process, error) {
 // readProcess fails for kernel threads, and for processes that have ended.
 func readProcess(fs hostfs.FS, pid int) (process, bool) {
 	p := process{fs: fs, pid: pid}
-	p.stat, _ = fs.Read(p.path("stat"))
+	p.stat, _ = fs.ReadShort(p.path("stat"))
 	p.readAt = time.Now()
 	return p, p.parseStat()
 }
@@ -163,7 +163,7 @@ func (p process) identity() (*hostfs.Identity, error) {
 	return &who, nil
 }
 
-var containerID = regexp.MustCompile(`[/-]([0-9a-f]{12})[0-9a-f]{52}\b|/lxc(?:\.payload\.|/)([\w.-]+)`)
+var containerID = lazy.Regexp(`[/-]([0-9a-f]{12})[0-9a-f]{52}\b|/lxc(?:\.payload\.|/)([\w.-]+)`)
 
 // placement returns the system service and the container of the process, each "" if it has none.
 func (p process) placement() (unit, container string) {
@@ -172,8 +172,11 @@ func (p process) placement() (unit, container string) {
 		if len(fields) < 3 {
 			continue
 		}
-		if match := containerID.FindStringSubmatch(fields[2]); match != nil {
-			return "", match[1] + match[2]
+		const idLength = 64
+		if len(fields[2]) > idLength || strings.Contains(fields[2], "/lxc") {
+			if match := containerID().FindStringSubmatch(fields[2]); match != nil {
+				return "", match[1] + match[2]
+			}
 		}
 		if fields[1] != "" && fields[1] != "name=systemd" {
 			continue

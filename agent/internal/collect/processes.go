@@ -2,28 +2,28 @@ package collect
 
 import (
 	"fmt"
-	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"tunediff/agent/internal/bundle"
+	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/lazy"
 	"tunediff/agent/internal/redact"
 )
 
 // Variables that decide how a JVM or Spring Boot is tuned. No others are kept.
-var allowedVariable = regexp.MustCompile(`^(?:JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|_JAVA_OPTIONS|` +
+var allowedVariable = lazy.Regexp(`^(?:JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|_JAVA_OPTIONS|` +
 	`SERVER_(?:PORT|ADDRESS|CONNECTION_?TIMEOUT|TOMCAT_\w+|SERVLET_CONTEXT_?PATH|SSL_ENABLED)|MANAGEMENT_(?:SERVER|ENDPOINTS)_\w+|LOGGING_CONFIG|` +
 	`SPRING_(?:APPLICATION_(?:JSON|NAME)|(?:PROFILES|CONFIG|THREADS|MAIN|DATASOURCE_HIKARI)_\w+))=`)
 
 // processDetails records the processes that matter.
-func processDetails(host survey, descriptors *descriptorTable) collector {
+func processDetails(host survey, holders *holderTable) collector {
 	var watched []process
 	var diskUse map[int]diskReading
-	open := map[int]int{} // descriptors, when last counted
+	open := map[int]int{}                 // descriptors, when last counted
+	held := map[int][]hostfs.Descriptor{} // sockets, at the start
 	gone := map[int]bool{}
-	isDue := often(1)
 	return collector{
 		name: "processes",
 		start: func(r *recorder) {
@@ -39,14 +39,9 @@ func processDetails(host survey, descriptors *descriptorTable) collector {
 			}
 			recordPools(r, watched)
 		},
+		isDue: often(1),
 		sample: func(r *recorder, now tick) {
-			if !isDue(now) {
-				return
-			}
 			budget := routineDescriptorBudget
-			if now.isEdge() {
-				budget = math.MaxInt
-			}
 			for _, p := range watched {
 				if !now.isEdge() && open[p.pid] < fewDescriptors && !host.holdsSocket[p.pid] {
 					continue
@@ -54,17 +49,17 @@ func processDetails(host survey, descriptors *descriptorTable) collector {
 				if gone[p.pid] = gone[p.pid] || (now.isEdge() && !p.isAlive()); gone[p.pid] {
 					continue
 				}
-				limit := 0
-				if now.isEdge() || (p.isNginx() && open[p.pid] >= crowdedWorker) {
-					limit = budget
+				switch count := open[p.pid]; {
+				case now.isEdge():
+					open[p.pid], held[p.pid] = readDescriptors(r, p, held[p.pid], holders.isOpen)
+					holders.addProcess(p.pid, held[p.pid])
+				case p.isNginx() && count >= crowdedWorker && count <= budget:
+					open[p.pid], _ = readDescriptors(r, p, nil, nil)
+					budget -= open[p.pid]
+				default:
+					open[p.pid] = countDescriptors(r, p)
 				}
-				count, inodes := countDescriptors(r, p, limit)
-				gone[p.pid] = count == 0 && !p.isAlive() // Its PID could be another's by the next count.
-				if open[p.pid] = count; now.isEdge() {
-					descriptors.add(p.pid, inodes)
-				} else if count <= limit {
-					budget -= count
-				}
+				gone[p.pid] = open[p.pid] == 0 && !p.isAlive() // Its PID could be another's by the next count.
 			}
 		},
 		finish: func(r *recorder) {
@@ -72,7 +67,7 @@ func processDetails(host survey, descriptors *descriptorTable) collector {
 			for _, p := range busiest(host, diskUse, diskNow) {
 				if !slices.ContainsFunc(watched, func(w process) bool { return w.pid == p.pid }) && describe(r, host, p, diskUse[p.pid]) {
 					watched = append(watched, p)
-					countDescriptors(r, p, routineDescriptorBudget)
+					readDescriptors(r, p, nil, nil)
 				}
 			}
 			var alive []process
@@ -107,7 +102,7 @@ type diskReading struct {
 func readDiskUse(processes []process) map[int]diskReading {
 	readings := make(map[int]diskReading, len(processes))
 	for _, p := range processes {
-		if text, err := p.fs.Read(p.path("io")); err == nil {
+		if text, err := p.fs.ReadShort(p.path("io")); err == nil {
 			readings[p.pid] = diskReading{text, time.Now()}
 		}
 	}
@@ -172,7 +167,7 @@ func describe(r *recorder, host survey, p process, disk diskReading) bool {
 // environment returns the allowlisted variables as NAME=value.
 func (p process) environment() ([]string, error) {
 	variables, err := p.list("environ")
-	return slices.DeleteFunc(variables, func(v string) bool { return !allowedVariable.MatchString(v) }), err
+	return slices.DeleteFunc(variables, func(v string) bool { return !allowedVariable().MatchString(v) }), err
 }
 
 func copyProcessFile(r *recorder, p process, name string) {

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"tunediff/agent/internal/bundle"
+	"tunediff/agent/internal/lazy"
 )
 
-var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
+var unsafeInName = lazy.Regexp(`[^\w.-]+`)
 
 // inNamingOrder sorts main processes by what survives a restart, so that each keeps its name.
 func (host survey) inNamingOrder(processes []process) []process {
@@ -34,7 +34,7 @@ func (host survey) lowestPort(p process) uint16 {
 // addService lists a service, and returns the folder of its members.
 // If its name is taken, its lowest port is added, and after that a number.
 func addService(r *recorder, service bundle.Service, port uint16) (folder string) {
-	base := cmp.Or(strings.Trim(unsafeInName.ReplaceAllString(service.Name, "-"), ".-"), service.Kind)
+	base := cmp.Or(strings.Trim(unsafeInName().ReplaceAllString(service.Name, "-"), ".-"), service.Kind)
 	service.Name, service.Config = base, append([]string{}, service.Config...)
 	r.add(0, func(b *bundle.Bundle) {
 		taken := func() bool {

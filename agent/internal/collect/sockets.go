@@ -44,17 +44,24 @@ type socketGroup struct {
 	pid   int
 }
 
-type socketTally struct{ count, orphans, unread, readable int }
+type socketTally struct{ count, orphans, unread, readable, place int }
+
+type groupMember struct {
+	inode uint64
+	group int
+}
 
 // census is one namespace's connections, counted. No client's address is kept.
 type census struct {
-	groups, held map[socketGroup]socketTally
-	flows        map[endpoint]*flowTally
-	total        int
+	groups  map[socketGroup]socketTally
+	order   []socketGroup // by their tallies' place
+	members []groupMember // the sockets that a process holds
+	flows   map[endpoint]*flowTally
+	total   int
 }
 
 // socketSummary counts connections by state and destination.
-func socketSummary(host survey, descriptors *descriptorTable) collector {
+func socketSummary(host survey, holders *holderTable) collector {
 	next, total := 0, 0
 	// Censuses between the edges show the queues of a JVM that exposes no metrics.
 	hasJVM := slices.ContainsFunc(host.notable, process.isJava)
@@ -63,10 +70,6 @@ func socketSummary(host survey, descriptors *descriptorTable) collector {
 			return
 		}
 		next, total = now.number+(now.last+censusGaps-1)/censusGaps, 0
-		var holders map[uint64]int32
-		if now.isEdge() {
-			holders = descriptors.take()
-		}
 		for _, n := range host.namespaces {
 			if !now.isEdge() && (n.limited != nil || !n.sampled) {
 				continue
@@ -74,20 +77,22 @@ func socketSummary(host survey, descriptors *descriptorTable) collector {
 			if !n.vital && (!n.sampled || total > maxRoutineCensus) && n.socketCount("TCP") < leastForCensus {
 				continue
 			}
-			c, err := takeCensus(n, holders)
+			c, err := takeCensus(n)
 			if r.failed(n.explain(err)) {
 				continue
 			}
 			if total += c.total; len(c.groups) > maxSocketRows {
 				r.failed(n.explain(fmt.Errorf("only the %d largest groups are listed", maxSocketRows)))
 			}
-			c.record(r, n, now.isEdge())
+			if c.record(r, n); now.isEdge() {
+				holders.addCensus(n, c)
+			}
 		}
 	}}
 }
 
-func takeCensus(n *namespace, holders map[uint64]int32) (*census, error) {
-	c := &census{groups: map[socketGroup]socketTally{}, held: map[socketGroup]socketTally{}, flows: map[endpoint]*flowTally{}}
+func takeCensus(n *namespace) (*census, error) {
+	c := &census{groups: map[socketGroup]socketTally{}, flows: map[endpoint]*flowTally{}}
 	listening := map[netip.AddrPort]bool{}
 	if err := n.sockets.Each(sockdiag.Listeners, func(s sockdiag.Socket) { listening[s.Local] = true }); err != nil {
 		return nil, err
@@ -99,17 +104,18 @@ func takeCensus(n *namespace, holders map[uint64]int32) (*census, error) {
 		if !known && !group.inbound && len(c.groups) >= maxSocketGroups {
 			return
 		}
-		tally.count++
-		if s.Inode == 0 {
+		if !known {
+			tally.place, c.order = len(c.order), append(c.order, group)
+		}
+		if tally.count++; s.Inode == 0 {
 			tally.orphans++
+		} else {
+			c.members = append(c.members, groupMember{s.Inode, tally.place})
 		}
 		if s.Queue > 0 {
 			tally.unread, tally.readable = tally.unread+s.Queue, tally.readable+1
 		}
 		c.groups[group] = tally
-		if group.pid = int(holders[s.Inode]); group.pid != 0 {
-			c.held[group] = socketTally{count: c.held[group].count + 1}
-		}
 		if s.State == sockdiag.Established {
 			c.addFlow(group.endpoint, s)
 		}
@@ -129,20 +135,13 @@ func endpointOf(s sockdiag.Socket, listening map[netip.AddrPort]bool) endpoint {
 	return endpoint{false, s.Remote}
 }
 
-func (c *census) record(r *recorder, n *namespace, withHolders bool) {
+func (c *census) record(r *recorder, n *namespace) {
 	table := []byte("direction state address port count orphans unread readable\n")
 	for _, g := range largest(c.groups) {
 		tally := c.groups[g]
 		table = fmt.Appendln(table, g.direction(), g.state, g.address.Addr(), g.address.Port(), tally.count, tally.orphans, tally.unread, tally.readable)
 	}
 	r.frame(n.member("sockets"), table)
-	if withHolders {
-		table = []byte("pid direction state address port count\n")
-		for _, g := range largest(c.held) {
-			table = fmt.Appendln(table, g.pid, g.direction(), g.state, g.address.Addr(), g.address.Port(), c.held[g].count)
-		}
-		r.frame(n.member("socket-owners"), table)
-	}
 	if n.limited == nil {
 		r.frame(n.member("flows"), flowTable(c.flows))
 	}

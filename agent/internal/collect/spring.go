@@ -6,19 +6,19 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"tunediff/agent/internal/bundle"
 	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/lazy"
 	"tunediff/agent/internal/redact"
 	"tunediff/agent/internal/springconf"
 )
 
 var (
-	jarVersion  = regexp.MustCompile(`(?:[-_]v?\d+\.\d.*|-\d+(?:-SNAPSHOT)?)?\.[jw]ar$`)
-	javaRelease = regexp.MustCompile(`(?m)^JAVA_VERSION="([\w.+-]+)"`)
+	jarVersion  = lazy.Regexp(`(?:[-_]v?\d+\.\d.*|-\d+(?:-SNAPSHOT)?)?\.[jw]ar$`)
+	javaRelease = lazy.Regexp(`(?m)^JAVA_VERSION="([\w.+-]+)"`)
 )
 
 // springBoot records each running Spring Boot application: its versions, its files and what it logs during the capture.
@@ -172,7 +172,7 @@ func springConfigKind(file string, names []string) (redact.Kind, bool) {
 // javaVersion reads the JDK's release file, which Java 8 keeps one folder higher.
 func javaVersion(tree *hostfs.Tree, program string) string {
 	for _, place := range []string{"../../release", "../../../release"} {
-		if match := javaRelease.FindStringSubmatch(readSmall(tree, path.Join(program, place))); match != nil {
+		if match := javaRelease().FindStringSubmatch(readSmall(tree, path.Join(program, place))); match != nil {
 			return match[1]
 		}
 	}

@@ -11,15 +11,16 @@ import (
 	"strings"
 
 	"tunediff/agent/internal/hostfs"
+	"tunediff/agent/internal/lazy"
 	"tunediff/agent/internal/redact"
 	"tunediff/agent/internal/springconf"
 )
 
 var (
-	bootManifest = regexp.MustCompile(`(?m)^Spring-Boot-Version: *(\d[\w.-]*)`)
-	bootLibrary  = regexp.MustCompile(`(?:^|[/ ])spring-boot-(\d[\w.-]*)\.jar(?:\s|$)`)
-	mainClass    = regexp.MustCompile(`^(?:[a-z_]\w*\.)+([A-Z]\w*)$`)
-	startClass   = regexp.MustCompile(`(?m)^Start-Class: *(?:\w+\.)*(\w+)`)
+	bootManifest = lazy.Regexp(`(?m)^Spring-Boot-Version: *(\d[\w.-]*)`)
+	bootLibrary  = lazy.Regexp(`(?:^|[/ ])spring-boot-(\d[\w.-]*)\.jar(?:\s|$)`)
+	mainClass    = lazy.Regexp(`^(?:[a-z_]\w*\.)+([A-Z]\w*)$`)
+	startClass   = lazy.Regexp(`(?m)^Start-Class: *(?:\w+\.)*(\w+)`)
 	// Where Spring Boot looks inside a jar, a war, or a jar without the Boot layout.
 	packagedFolders  = []string{"BOOT-INF/classes/", "BOOT-INF/classes/config/", "WEB-INF/classes/", "WEB-INF/classes/config/", "", "config/"}
 	logbackNames     = []string{"logback.xml", "logback-spring.xml"}
@@ -46,26 +47,26 @@ func (a *springApp) noteLibrary(name string) {
 // readClasspath finds Spring Boot's version and, if there is one, the packaged config files.
 func (a *springApp) readClasspath(arguments []string) error {
 	if jar := after(arguments, "-jar"); jar != "" {
-		a.name = jarVersion.ReplaceAllString(path.Base(jar), "")
+		a.name = jarVersion().ReplaceAllString(path.Base(jar), "")
 		return a.readJar(under(a.cwd, jar))
 	}
 	// An unpacked jar, or the classes and libraries that Jib and IDEs lay out.
-	if at := slices.IndexFunc(arguments, mainClass.MatchString); at >= 0 {
-		a.name = mainClass.FindStringSubmatch(arguments[at])[1]
+	if at := slices.IndexFunc(arguments, mainClass().MatchString); at >= 0 {
+		a.name = mainClass().FindStringSubmatch(arguments[at])[1]
 	}
 	var folders []string
 	entries := strings.Split(cmp.Or(after(arguments, "-cp", "-classpath", "--class-path"), "."), ":")
 	for _, entry := range entries {
 		names, _ := a.files.Glob(under(a.cwd, entry))
 		for _, name := range names {
-			a.bootVersion = cmp.Or(a.bootVersion, firstGroup(bootLibrary, name))
+			a.bootVersion = cmp.Or(a.bootVersion, firstGroup(bootLibrary(), name))
 			a.noteLibrary(name)
 			if path.Ext(name) == ".jar" || hostfs.IsPattern(entry) {
 				continue
 			}
 			manifest := readSmall(a.files.Tree, name+"/META-INF/MANIFEST.MF")
-			a.bootVersion = cmp.Or(a.bootVersion, firstGroup(bootManifest, manifest))
-			a.name = cmp.Or(firstGroup(startClass, manifest), a.name)
+			a.bootVersion = cmp.Or(a.bootVersion, firstGroup(bootManifest(), manifest))
+			a.name = cmp.Or(firstGroup(startClass(), manifest), a.name)
 			folders = append(folders, name)
 			unpacked, _ := a.files.Glob(name + "/BOOT-INF/lib/*.jar")
 			for _, library := range unpacked {
@@ -74,7 +75,7 @@ func (a *springApp) readClasspath(arguments []string) error {
 		}
 	}
 	if len(entries) == 1 && path.Ext(entries[0]) == ".jar" { // java -cp app.jar …PropertiesLauncher
-		a.name = jarVersion.ReplaceAllString(path.Base(entries[0]), "")
+		a.name = jarVersion().ReplaceAllString(path.Base(entries[0]), "")
 		return a.readJar(under(a.cwd, entries[0]))
 	}
 	if a.bootVersion == "" {
@@ -109,9 +110,9 @@ func (a *springApp) readJar(name string) error {
 		if member.Name == "META-INF/MANIFEST.MF" {
 			text, _ := readZipped(member)
 			manifest := strings.NewReplacer("\r\n ", "", "\n ", "").Replace(string(text))
-			a.bootVersion = cmp.Or(firstGroup(bootManifest, manifest), firstGroup(bootLibrary, manifest), a.bootVersion)
+			a.bootVersion = cmp.Or(firstGroup(bootManifest(), manifest), firstGroup(bootLibrary(), manifest), a.bootVersion)
 		} else if a.bootVersion == "" && strings.Contains(member.Name, "spring-boot-") {
-			a.bootVersion = firstGroup(bootLibrary, member.Name)
+			a.bootVersion = firstGroup(bootLibrary(), member.Name)
 		}
 	}
 	owner, err := describeFile(name, file)

@@ -21,8 +21,9 @@ type statusSource struct {
 	folder string
 	ask    func(context.Context, *recorder) error // nil if it cannot be asked
 	facts  func() string                          // pairs for the endpoint member; may be nil
+	hangUp func()                                 // after the last reading; may be nil
 
-	answered bool
+	readings int
 	problem  error
 }
 
@@ -83,10 +84,8 @@ func askServices(name string, find func(*recorder) []*statusSource, isDue func(t
 				}
 			}
 		},
-		sample: func(_ *recorder, now tick) {
-			if !isDue(now) {
-				return
-			}
+		isDue: isDue,
+		sample: func(*recorder, tick) {
 			for _, nudge := range nudges {
 				select {
 				case nudge <- struct{}{}:
@@ -108,6 +107,9 @@ func askServices(name string, find func(*recorder) []*statusSource, isDue func(t
 }
 
 func (s *statusSource) answerNudges(ctx context.Context, r *recorder, nudges <-chan struct{}) {
+	if s.hangUp != nil {
+		defer s.hangUp()
+	}
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
@@ -116,7 +118,9 @@ func (s *statusSource) answerNudges(ctx context.Context, r *recorder, nudges <-c
 				return
 			}
 			err := s.ask(ctx, r)
-			if s.answered = s.answered || err == nil; err != nil && (ctx.Err() == nil || !s.answered) {
+			if err == nil {
+				s.readings++
+			} else {
 				s.problem = err
 			}
 			// Asking again would not help, and repeated bad logins can lock an account.
@@ -141,9 +145,9 @@ func (s *statusSource) report(r *recorder) {
 			r.failed(problem)
 		}
 	}
-	text := "status = " + status + "\nreason = " + lineBreaks.Replace(reason) + "\n"
-	if s.answered {
-		text = "status = ok\n"
+	text := fmt.Sprintf("status = %s\nreadings = %d\n", status, s.readings)
+	if s.problem != nil {
+		text += "reason = " + lineBreaks.Replace(reason) + "\n"
 	}
 	if s.facts != nil {
 		text += s.facts()

@@ -5,15 +5,16 @@ import (
 	"context"
 	"net"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"tunediff/agent/internal/lazy"
 )
 
 var (
-	stubStatusAnswer = regexp.MustCompile(`^Active connections: \d+\s+server accepts handled requests[\s\d]+Reading: \d+ Writing: \d+ Waiting: \d+\s*$`)
-	plainHostName    = regexp.MustCompile(`^\w[\w.-]*$`)
+	stubStatusAnswer = lazy.Regexp(`^Active connections: \d+\s+server accepts handled requests[\s\d]+Reading: \d+ Writing: \d+ Waiting: \d+\s*$`)
+	plainHostName    = lazy.Regexp(`^\w[\w.-]*$`)
 )
 
 // nginxServer is what a server block says about reaching it.
@@ -42,7 +43,7 @@ func stubStatusSource(host survey, master process, folder string, servers []*ngi
 				if err != nil {
 					return err
 				}
-				if !stubStatusAnswer.Match(body) {
+				if !stubStatusAnswer().Match(body) {
 					return unavailable{"not-exposed", "the answer is not stub_status's; nginx may need a reload"}
 				}
 				r.frame(folder+"stub_status", body)

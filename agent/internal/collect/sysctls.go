@@ -108,6 +108,10 @@ func (s *sysctlText) addGroup(fs hostfs.FS, group string) error {
 func (s *sysctlText) addKey(dir hostfs.Dir, name, key string) {
 	if value, err := dir.ReadPublic(name, &s.buffer); err == nil {
 		s.text = append(append(s.text, key...), " = "...)
-		s.text = append(append(s.text, bytes.Join(bytes.Fields(value), []byte(" "))...), '\n')
+		gap := ""
+		for part := range bytes.FieldsSeq(value) {
+			s.text, gap = append(append(s.text, gap...), part...), " "
+		}
+		s.text = append(s.text, '\n')
 	}
 }

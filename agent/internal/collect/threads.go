@@ -23,7 +23,7 @@ func recordThreads(r *recorder, p process) int {
 	pools := map[string]*threadPool{}
 	for _, id := range ids {
 		var thread process
-		thread.stat, _ = p.fs.Read(p.path("task/" + id + "/stat"))
+		thread.stat, _ = p.fs.ReadShort(p.path("task/" + id + "/stat"))
 		status, err := p.fs.Read(p.path("task/" + id + "/status"))
 		if !thread.parseStat() || err != nil {
 			continue

@@ -120,4 +120,5 @@ func (s *session) addLead(lead []Frame) {
 			s.bundle.AddFrame(frame.member, frame.at, frame.text)
 		}
 	}
+	clear(lead) // Otherwise the caller would keep a second copy for the whole capture.
 }

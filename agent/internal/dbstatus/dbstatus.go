@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"strings"
@@ -17,24 +18,59 @@ type Reading struct {
 	Version, Status, Variables, Activity string
 }
 
-// Read connects, reads and disconnects, so that it holds none of the server's connections between readings.
-// A refused login is an fs.ErrPermission.
-func Read(ctx context.Context, database config.Database) (Reading, error) {
-	password, err := database.Secret()
+// Client keeps its connection between readings, because a server that has
+// filled up meanwhile would refuse a new one, and that is the reading that matters.
+type Client struct {
+	Database config.Database
+	open     connection
+}
+
+type connection interface {
+	read(context.Context) (Reading, error)
+	io.Closer
+}
+
+// Read connects if need be. A refused login is an fs.ErrPermission.
+func (c *Client) Read(ctx context.Context) (Reading, error) {
+	if c.open != nil {
+		if reading, err := c.open.read(ctx); err == nil {
+			return reading, nil
+		}
+		c.Close() // The server may have ended it for being idle.
+	}
+	password, err := c.Database.Secret()
 	if err != nil {
 		return Reading{}, err
 	}
-	read := map[string]func(context.Context, config.Database, string) (Reading, error){
-		"mysql": readMySQL, "mariadb": readMySQL, "postgresql": readPostgreSQL, "redis": readRedis,
-	}[database.Kind]
-	reading, err := read(ctx, database, password)
-	if err != nil && ctx.Err() != nil {
+	connect := map[string]func(context.Context, config.Database, string) (connection, error){
+		"mysql": connectMySQL, "mariadb": connectMySQL, "postgresql": connectPostgreSQL, "redis": connectRedis,
+	}[c.Database.Kind]
+	var reading Reading
+	if c.open, err = connect(ctx, c.Database, password); err == nil {
+		reading, err = c.open.read(ctx)
+	}
+	if err == nil {
+		return reading, nil
+	}
+	if c.Close(); ctx.Err() != nil {
 		err = ctx.Err()
 	}
-	if err != nil && password != "" && strings.Contains(err.Error(), password) {
-		err = errors.New(strings.ReplaceAll(err.Error(), password, "<redacted>"))
+	if password != "" && strings.Contains(err.Error(), password) {
+		hidden := errors.New(strings.ReplaceAll(err.Error(), password, "<redacted>"))
+		if errors.Is(err, fs.ErrPermission) {
+			return reading, refused{hidden}
+		}
+		err = hidden
 	}
 	return reading, err
+}
+
+// Close gives the connection back to the server.
+func (c *Client) Close() {
+	if c.open != nil {
+		c.open.Close()
+		c.open = nil
+	}
 }
 
 func networkOf(address string) string {
@@ -44,13 +80,36 @@ func networkOf(address string) string {
 	return "tcp"
 }
 
-// dial connects until ctx ends, which also ends a read that waits.
-func dial(ctx context.Context, address string) (net.Conn, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, networkOf(address), address)
+// line is the network connection under a client, which a reading's context can cut.
+type line struct {
+	address string
+	ctx     context.Context // of the reading in progress
+	conn    net.Conn
+	release func() bool
+}
+
+func (l *line) dial() (net.Conn, error) {
+	conn, err := new(net.Dialer).DialContext(l.ctx, networkOf(l.address), l.address)
 	if err == nil {
-		context.AfterFunc(ctx, func() { conn.Close() })
+		l.conn = conn
+		l.begin(l.ctx)
 	}
 	return conn, err
+}
+
+// begin makes the end of ctx also end a read that waits, until end is called.
+func (l *line) begin(ctx context.Context) {
+	l.end()
+	if conn := l.conn; conn != nil {
+		l.release = context.AfterFunc(ctx, func() { conn.Close() })
+	}
+	l.ctx = ctx
+}
+
+func (l *line) end() {
+	if l.release != nil {
+		l.release()
+	}
 }
 
 // refused is a server's refusal of the login.

@@ -25,35 +25,44 @@ type redisError string
 func (e redisError) Error() string { return string(e) }
 
 type redisConn struct {
-	io.Writer
+	net.Conn
+	line    *line
 	replies *bufio.Reader
 }
 
-func readRedis(ctx context.Context, database config.Database, password string) (reading Reading, err error) {
-	conn, err := dial(ctx, database.Address)
+func connectRedis(ctx context.Context, database config.Database, password string) (connection, error) {
+	line := &line{address: database.Address, ctx: ctx}
+	conn, err := line.dial()
 	if err != nil {
-		return reading, err
+		return nil, err
 	}
-	defer conn.Close()
+	defer line.end()
 	if database.TLS {
 		host, _, _ := net.SplitHostPort(database.Address)
 		conn = tls.Client(conn, &tls.Config{ServerName: host})
 	}
-	redis := redisConn{conn, bufio.NewReader(io.LimitReader(conn, maxRedisReply))}
+	redis := redisConn{conn, line, bufio.NewReader(io.LimitReader(conn, maxRedisReply))}
 	if database.User != "" {
 		_, err = redis.call("AUTH", database.User, password)
 	} else if password != "" {
 		_, err = redis.call("AUTH", password)
 	}
-	var info []string
-	if err == nil {
-		info, err = redis.call("INFO", "all")
+	return redis, asRefusal(err)
+}
+
+func asRefusal(err error) error {
+	if code, _, _ := strings.Cut(fmt.Sprint(err), " "); code == "NOAUTH" || code == "WRONGPASS" || code == "NOPERM" {
+		return refused{err}
 	}
+	return err
+}
+
+func (c redisConn) read(ctx context.Context) (reading Reading, err error) {
+	c.line.begin(ctx)
+	defer c.line.end()
+	info, err := c.call("INFO", "all")
 	if err != nil {
-		if code, _, _ := strings.Cut(err.Error(), " "); code == "NOAUTH" || code == "WRONGPASS" || code == "NOPERM" {
-			err = refused{err}
-		}
-		return reading, err
+		return reading, asRefusal(err)
 	}
 	for line := range strings.Lines(strings.Join(info, "")) {
 		key, value, ok := strings.Cut(strings.TrimSpace(line), ":")
@@ -65,7 +74,7 @@ func readRedis(ctx context.Context, database config.Database, password string) (
 		}
 	}
 	for _, name := range redisSettings {
-		reply, err := redis.call("CONFIG", "GET", name)
+		reply, err := c.call("CONFIG", "GET", name)
 		if errors.As(err, new(redisError)) { // CONFIG is often renamed or forbidden, and INFO has the main limits.
 			break
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net"
@@ -38,15 +37,24 @@ const (
 		WHERE datname IS NOT NULL AND pid <> pg_backend_pid() GROUP BY 2`
 )
 
+// sqlConn is a pool of one connection.
+type sqlConn struct {
+	*sql.DB
+	line  *line
+	query func(*session) (Reading, error)
+}
+
+func (c sqlConn) read(ctx context.Context) (Reading, error) {
+	c.line.begin(ctx)
+	defer c.line.end()
+	return c.query(&session{ctx: ctx, db: c.DB})
+}
+
 // session runs queries of two columns, until one fails.
 type session struct {
 	ctx context.Context
 	db  *sql.DB
 	err error
-}
-
-func open(ctx context.Context, connector driver.Connector) *session {
-	return &session{ctx: ctx, db: sql.OpenDB(connector)}
 }
 
 func (s *session) text(query string, line func(first, second string) string) string {
@@ -86,17 +94,19 @@ func numericPair(key, value string) string {
 	return pair(key, value)
 }
 
-func readMySQL(ctx context.Context, database config.Database, password string) (Reading, error) {
+func connectMySQL(_ context.Context, database config.Database, password string) (connection, error) {
 	settings := mysql.NewConfig()
 	settings.User, settings.Passwd, settings.Logger = database.User, password, &mysql.NopLogger{}
 	settings.Net, settings.Addr = networkOf(database.Address), database.Address
 	settings.TLSConfig = strconv.FormatBool(database.TLS)
 	connector, err := mysql.NewConnector(settings)
 	if err != nil {
-		return Reading{}, err
+		return nil, err
 	}
-	s := open(ctx, connector)
-	defer s.db.Close()
+	return sqlConn{sql.OpenDB(connector), new(line), readMySQL}, nil // This driver heeds a context by itself.
+}
+
+func readMySQL(s *session) (Reading, error) {
 	reading := Reading{
 		Status: s.text("SHOW GLOBAL STATUS", numericPair),
 		Version: s.text(`SELECT IF(VERSION() LIKE '%MariaDB%', 'mariadb', 'mysql'), SUBSTRING_INDEX(VERSION(), '-', 1)`,
@@ -112,18 +122,13 @@ func readMySQL(ctx context.Context, database config.Database, password string) (
 }
 
 // postgresDialer ignores the address that the driver derives, so that a socket can have any name.
-type postgresDialer struct {
-	ctx     context.Context
-	address string
-}
+type postgresDialer struct{ dial func() (net.Conn, error) }
 
-func (d postgresDialer) Dial(_, _ string) (net.Conn, error) { return dial(d.ctx, d.address) }
+func (d postgresDialer) Dial(_, _ string) (net.Conn, error) { return d.dial() }
 
-func (d postgresDialer) DialTimeout(_, _ string, _ time.Duration) (net.Conn, error) {
-	return dial(d.ctx, d.address)
-}
+func (d postgresDialer) DialTimeout(_, _ string, _ time.Duration) (net.Conn, error) { return d.dial() }
 
-func readPostgreSQL(ctx context.Context, database config.Database, password string) (Reading, error) {
+func connectPostgreSQL(_ context.Context, database config.Database, password string) (connection, error) {
 	host, _, err := net.SplitHostPort(database.Address)
 	if err != nil {
 		host = path.Dir(database.Address)
@@ -136,11 +141,14 @@ func readPostgreSQL(ctx context.Context, database config.Database, password stri
 	connector, err := pq.NewConnector(fmt.Sprintf("host='%s' user='%s' password='%s' dbname='%s' sslmode=%s application_name=tunediff-agent",
 		quote(host), quote(database.User), quote(password), quote(cmp.Or(database.Database, "postgres")), mode))
 	if err != nil {
-		return Reading{}, err
+		return nil, err
 	}
-	connector.Dialer(postgresDialer{ctx, database.Address})
-	s := open(ctx, connector)
-	defer s.db.Close()
+	line := &line{address: database.Address}
+	connector.Dialer(postgresDialer{line.dial})
+	return sqlConn{sql.OpenDB(connector), line, readPostgreSQL}, nil
+}
+
+func readPostgreSQL(s *session) (Reading, error) {
 	reading := Reading{
 		Status:    s.text(postgresStatus, numericPair),
 		Version:   s.text(`SELECT 'postgresql', split_part(current_setting('server_version'), ' ', 1)`, pair),

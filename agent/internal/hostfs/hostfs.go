@@ -56,8 +56,20 @@ func (f FS) Read(name string) ([]byte, error) {
 	defer unix.Close(fd)
 	buffer := scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
-	text, err := readWhole(fd, name, buffer)
+	text, err := readWhole(fd, name, buffer, false)
 	return bytes.Clone(text), err
+}
+
+// ReadShort returns a kernel file that is a single record of under 4 KiB, in the fewest system calls.
+func (f FS) ReadShort(name string) ([]byte, error) {
+	fd, err := openat(unix.AT_FDCWD, f.Path(name), unix.O_RDONLY)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(fd)
+	var buffer [4 << 10]byte
+	size, err := unix.Read(fd, buffer[:])
+	return bytes.Clone(buffer[:max(size, 0)]), err
 }
 
 // Line returns a one-line file's text, or "" if it cannot be read.
@@ -97,16 +109,17 @@ func ReadAll(r io.Reader, name string, limit int64) ([]byte, error) {
 }
 
 // Reread returns the current text of an open kernel file, in the buffer's memory.
-func Reread(file *os.File, buffer *[]byte) (text []byte, err error) {
+// The kernel hands over a file of one record whole, so a short read is then its end.
+func Reread(file *os.File, buffer *[]byte, isOneRecord bool) (text []byte, err error) {
 	raw, err := file.SyscallConn()
 	if err != nil {
 		return nil, err
 	}
-	closed := raw.Control(func(fd uintptr) { text, err = readWhole(int(fd), file.Name(), buffer) })
+	closed := raw.Control(func(fd uintptr) { text, err = readWhole(int(fd), file.Name(), buffer, isOneRecord) })
 	return text, errors.Join(closed, err)
 }
 
-func readWhole(fd int, name string, buffer *[]byte) ([]byte, error) {
+func readWhole(fd int, name string, buffer *[]byte, isOneRecord bool) ([]byte, error) {
 	text := (*buffer)[:0]
 	for {
 		text = slices.Grow(text, 4<<10)
@@ -119,8 +132,8 @@ func readWhole(fd int, name string, buffer *[]byte) ([]byte, error) {
 		case err == unix.EINTR:
 		case err != nil:
 			return nil, &fs.PathError{Op: "read", Path: name, Err: err}
-		case size == 0:
-			return text, nil
+		case size == 0 || (isOneRecord && len(text)+size < cap(text)):
+			return text[:len(text)+size], nil
 		default:
 			text = text[:len(text)+size]
 		}

@@ -4,17 +4,19 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"tunediff/agent/internal/lazy"
 )
 
 // shape is a secret that is known by its look. The pattern's first group is
 // the secret. It runs only on lines that have one of the hints, which is far cheaper.
 type shape struct {
 	hints   []string
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }
 
 func newShape(hints, pattern string) shape {
-	return shape{strings.Fields(hints), regexp.MustCompile(pattern)}
+	return shape{strings.Fields(hints), lazy.Regexp(pattern)}
 }
 
 var shapes = []shape{
@@ -28,41 +30,69 @@ var shapes = []shape{
 		`\b((?:gh[posu]_|github_pat_|glpat-|xox[a-z]-|[sr]k_(?:live|test)_)[\w-]{10,})`),
 	newShape("hooks", `(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]+)`),
 	newShape("$1$ $2 $5$ $6$ $y$ $apr1$", `(\$(?:[156y]|2[abxy]|apr1)\$[\w./$=]{16,})`),
-	newShape("curl", `\bcurl\b.* (?:-u *|--user[ =])["']?([^\s"']+)`),
-	newShape("mysql mariadb sshpass", `\b(?:(?:mysql|mariadb)\w* (?:.* )?-p|sshpass +-p *)["']?([^\s"']+)`),
+	newShape("sk- sg.", `\b(sk-[\w-]{32,}|SG\.[\w-]{16,}\.[\w-]{16,})`),
+	newShape("iscsi:", `iscsi:([^\s"'@]+)@`),
+	newShape("/bot", `/bot\d+:([\w-]{30,})`),
+	newShape("@tcp( @unix(", `:([^\s"'@:]+)@(?:tcp|unix)\(`),
+	newShape("cookie:", `\bCookie: +([\w.-]+=[^"'\r\n]*)`),
+	newShape("user= username=", `\buser(?:name)?=[\w./\\-]+%([^\s"',;&]+)`), // in a CIFS mount
 	newShape("auth(", `:auth\((?:"[^"]*", *)?["']([^"']+)`),
-	newShape("redis-cli", `\bredis-cli\b.* -a +["']?([^\s"']+)`),
+	// A command's words are parted by spaces, or by quotes and commas as in Compose.
+	newShape("curl", `\bcurl\b.*[ "'](?:-u[ "',]*|--user[ "',=]+)([^\s"',][^\s"']*)`),
+	newShape("mysql mariadb sshpass", `\b(?:(?:mysql|mariadb)\w*[ "',](?:.*[ "',])?-p["']?|sshpass[ "',]+-p[ "',]*)([^\s"',][^\s"']*)`),
+	newShape("redis-cli", `\bredis-cli\b.*[ "']-a[ "',]+([^\s"',][^\s"']*)`),
+	newShape("login mongo", `\b(?:docker login|mongo(?:sh|dump|restore))\b.*[ "']-p[ "',]+([^\s"',][^\s"']*)`),
 }
 
 var (
-	privateKey    = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.*?))-----END `)
-	keyLine       = regexp.MustCompile(`[\w+/=<][^\r\n"']*[\w+/=>]`)
-	flagWithValue = regexp.MustCompile(`(?:^|[\s"'])(--?[\w.-]+)[ \t]+([^\s-])`)
-	authScheme    = regexp.MustCompile(`^(?i:bearer|basic|token|digest|negotiate|apikey) +`)
-	bareReference = regexp.MustCompile(`^(?:\$\{[\w.-]+:?\}|\$[a-z_]+$|\$[A-Z_]+$)`)
+	privateKey    = lazy.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.*?))-----END `)
+	keyLine       = lazy.Regexp(`[\w+/=<][^\r\n"']*[\w+/=>]`)
+	flagWithValue = lazy.Regexp(`(?:^|[\s"'])(--?[\w.-]+)(?:[ \t]+|["'],[ \t]*)([^\s-])`)
+	// As in JDBC's password={a;b}, Java's X-Token=[a], and a string inside a PostgreSQL string.
+	wrappedValue  = lazy.Regexp(`^(?:[{\[]([^"'{}\[\]]+)[}\]]|''([\w<][^']*)'')`)
+	authScheme    = lazy.Regexp(`^(?i:bearer|basic|token|digest|negotiate|ntlm|apikey) +`)
+	bareReference = lazy.Regexp(`^(?:\$\{[\w.-]+:?\}|\$[a-z_]+$|\$[A-Z_]+$)`)
 )
 
 // inAnyText finds the secrets that look the same in every syntax.
 func inAnyText(text string) (spans []span) {
-	for _, key := range privateKey.FindAllStringSubmatchIndex(text, -1) {
-		for _, part := range keyLine.FindAllStringIndex(text[key[2]:key[3]], -1) {
-			spans = append(spans, span{key[2] + part[0], key[2] + part[1]})
-		}
+	if strings.Contains(text, "PRIVATE KEY") {
+		spans = inPrivateKeys(text)
 	}
+	hinted := hintedAt(shapes, text)
 	for _, line := range linesOf(text) {
-		found := slices.Concat(inShapes(line.text), inAssignments(line.text), inFlags(line.text))
+		found := slices.Concat(inShapes(hinted, line.text), inAssignments(line.text), inFlags(line.text))
 		spans = append(spans, shifted(found, line.start)...)
 	}
 	return spans
 }
 
-func inShapes(line string) (spans []span) {
-	lower := strings.ToLower(line)
-	for _, shape := range shapes {
+func inPrivateKeys(text string) (spans []span) {
+	for _, key := range privateKey().FindAllStringSubmatchIndex(text, -1) {
+		for _, part := range keyLine().FindAllStringIndex(text[key[2]:key[3]], -1) {
+			spans = append(spans, span{key[2] + part[0], key[2] + part[1]})
+		}
+	}
+	return spans
+}
+
+func hintedAt(candidates []shape, text string) (hinted []shape) {
+	if len(candidates) == 0 {
+		return nil
+	}
+	lower := strings.ToLower(text)
+	for _, shape := range candidates {
 		if slices.ContainsFunc(shape.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			for _, match := range shape.pattern.FindAllStringSubmatchIndex(line, -1) {
-				spans = append(spans, span{match[2], match[3]})
-			}
+			hinted = append(hinted, shape)
+		}
+	}
+	return hinted
+}
+
+func inShapes(candidates []shape, line string) (spans []span) {
+	for _, shape := range hintedAt(candidates, line) {
+		for _, match := range shape.pattern().FindAllStringSubmatchIndex(line, -1) {
+			spans = append(spans, span{match[2], match[3]})
 		}
 	}
 	return spans
@@ -94,7 +124,7 @@ func inAssignments(line string) (spans []span) {
 		} else {
 			secret = valueAt(line, value)
 		}
-		if text := line[secret.start:secret.end]; !isHarmlessValue(text) && bareReference.FindString(text) != text {
+		if text := line[secret.start:secret.end]; !isHarmlessValue(text) && bareReference().FindString(text) != text {
 			spans = append(spans, secret)
 			at = max(at, secret.end-1)
 		}
@@ -114,32 +144,44 @@ func isAddress(line string, name, colon int) bool {
 	return strings.HasSuffix(line[:name], "//") || (digits > 0 && digits <= 5 && (port == "" || !isNameByte(port[0])))
 }
 
-// inFlags finds "--password value".
+// inFlags finds --password value, and "--password", "value".
 func inFlags(line string) (spans []span) {
-	if !strings.Contains(line, " -") && !strings.HasPrefix(line, "-") {
+	if !strings.HasPrefix(line, "-") && !strings.Contains(line, " -") && !strings.Contains(line, `"-`) && !strings.Contains(line, "'-") {
 		return nil
 	}
-	for _, match := range flagWithValue.FindAllStringSubmatchIndex(line, -1) {
-		if secret := valueAt(line, match[4]); isSecretName(line[match[2]:match[3]]) && !isHarmlessValue(line[secret.start:secret.end]) {
+	for at := 0; ; {
+		match := flagWithValue().FindStringSubmatchIndex(line[at:])
+		if match == nil {
+			return spans
+		}
+		flag := line[at+match[2] : at+match[3]]
+		if at += match[4]; !isSecretName(flag) {
+			continue
+		}
+		if secret := valueAt(line, at); !isHarmlessValue(line[secret.start:secret.end]) {
 			spans = append(spans, secret)
 		}
 	}
-	return spans
 }
 
 // valueAt is the value that starts at an offset, without the punctuation around it.
 func valueAt(line string, at int) span {
 	rest := line[at:]
+	if strings.HasSuffix(line[:at], "=") {
+		if match := wrappedValue().FindStringSubmatchIndex(rest); match != nil {
+			return shifted([]span{eitherGroup(match[2:])}, at)[0]
+		}
+	}
 	for _, quote := range []string{`"`, `'`, `\"`} {
 		if strings.HasPrefix(rest, quote) && strings.Contains(rest[len(quote):], quote) {
 			return span{at + len(quote), quoteEnd(line, at+len(quote), quote)}
 		}
 	}
 	// These open a structure, an alias or an anchor, or are an operator.
-	if rest == "" || strings.IndexByte("{[|>&*!#=~", rest[0]) >= 0 && (line[at-1] == ' ' || rest[0] == '{' || rest[0] == '[') {
+	if rest == "" || strings.IndexByte("{[|>&*!#=~", rest[0]) >= 0 && (strings.HasSuffix(line[:at], " ") || rest[0] == '{' || rest[0] == '[') {
 		return span{at, at}
 	}
-	scheme := len(authScheme.FindString(rest))
+	scheme := len(authScheme().FindString(rest))
 	value := rest[scheme:]
 	if end := strings.IndexAny(value, " \t\r\"'&;"); end >= 0 {
 		value = value[:end]

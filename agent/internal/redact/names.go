@@ -1,16 +1,18 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"tunediff/agent/internal/lazy"
 )
 
 var (
 	// A name that has one of these anywhere holds a secret.
 	secretParts = strings.Fields(`password passwd passphrase secret token credential authorization
 		apikey accesskey privatekey signingkey encryptionkey licensekey accountkey storepass keypass
-		requirepass masterauth sshpass`)
+		requirepass masterauth sshpass masterkey appkey keyprivate dbpass dbpwd rootpass adminpass
+		passcode userinfo sessionid phpsessid`)
 	// So does a name whose last word is one of these.
 	secretEndings = strings.Fields(`pass pwd pw key keys auth salt pepper pin psk sig signature cookie dsn creds jwt hmac`)
 	// A name whose last word is one of these describes a secret, or tunes something named after one.
@@ -18,7 +20,7 @@ var (
 		timeout seconds ms ttl lifetime max min count connections requests threads spare idle port`)
 
 	// References to a secret, and switches.
-	harmlessValue = regexp.MustCompile(`^(?i:|true|false|on|off|yes|no|null|\((?:self)?\)|\$\{[\w.-]+:?\})$`)
+	harmlessValue = lazy.Regexp(`^(?i:|true|false|on|off|yes|no|null|\((?:self)?\)|\$\{[\w.-]+:?\})$`)
 )
 
 // isSecretName reports whether a setting, variable, header or flag of this name holds a secret.
@@ -57,5 +59,5 @@ func isNameByte(c byte) bool {
 }
 
 func isHarmlessValue(value string) bool {
-	return harmlessValue.MatchString(strings.Trim(value, " \t\"'"))
+	return harmlessValue().MatchString(strings.Trim(value, " \t\"'"))
 }

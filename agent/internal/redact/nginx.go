@@ -1,19 +1,19 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"tunediff/agent/internal/lazy"
 	"tunediff/agent/internal/nginxconf"
 )
 
 var (
 	// Directives whose first argument names what the rest holds.
-	namesItsValue = regexp.MustCompile(`^(?:set|js_var|auth_request_set|add_header|add_trailer|\w+_set_header|\w+_param)$`)
+	namesItsValue = lazy.Regexp(`^(?:set|set_by_lua|js_var|sub_filter|redis2_query|passenger_env_var|auth_request_set|add_header|add_trailer|\w+_set_header|\w+_param)$`)
 	// proxy_pass and proxy_cache_key are no secrets, so a directive's name gets a stricter test than other names.
-	secretDirective = regexp.MustCompile(`^(?:\w*(?:password|passwd|secret|_token|api_key|access_key|signing_key|auth_jwt_key)|secure_link_md5|set_hmac_\w+|encrypted_session_(?:key|iv))$`)
-	onlyVariables   = regexp.MustCompile(`^(?i:bearer |basic )?(?:\$\w+|\$\{\w+\}|[ :;,])*$`)
+	secretDirective = lazy.Regexp(`^(?:\w*(?:password|passwd|secret|secret_key|_token|api_key|access_key|signing_key|auth_jwt_key)|secure_link_md5|set_hmac_\w+|encrypted_session_(?:key|iv))$`)
+	onlyVariables   = lazy.Regexp(`^(?i:bearer |basic )?(?:\$\w+|\$\{\w+\}|[ :;,])*$`)
 	mapKeywords     = []string{"default", "include", "hostnames", "volatile"}
 )
 
@@ -42,7 +42,7 @@ func inNginx(text string) []span {
 func inDirectives(directives []nginxconf.Directive) (spans []span) {
 	hide := func(words ...nginxconf.Word) {
 		for _, word := range words {
-			if !onlyVariables.MatchString(word.Text) && !isHarmlessValue(word.Text) {
+			if !onlyVariables().MatchString(word.Text) && !isHarmlessValue(word.Text) {
 				spans = append(spans, span{word.Start, word.End})
 			}
 		}
@@ -63,9 +63,9 @@ func inDirectives(directives []nginxconf.Directive) (spans []span) {
 			secretKeys, secretValues = isSecretName(words[1].Text), isSecretName(words[2].Text)
 		case words[0].Text == "if":
 			hide(comparedSecret(words[1:])...)
-		case namesItsValue.MatchString(words[0].Text) && isSecretName(words[1].Text):
+		case namesItsValue().MatchString(words[0].Text) && isSecretName(words[1].Text):
 			hide(words[2:min(3, len(words))]...)
-		case secretDirective.MatchString(words[0].Text):
+		case secretDirective().MatchString(words[0].Text):
 			hide(words[1:]...)
 		}
 		if directive.End == '}' {

@@ -1,16 +1,17 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"tunediff/agent/internal/lazy"
 )
 
 var (
 	// A renamed command's new name works as a password.
-	redisSecret = regexp.MustCompile(`^[ \t#]*(?i:requirepass|masterauth|primaryauth|tls-(?:client-)?key-file-pass|` +
-		`rename-command[ \t]+\S+|sentinel[ \t]+(?:auth-pass[ \t]+\S+|sentinel-pass))[ \t]+(\S.*)`)
-	redisUser     = regexp.MustCompile(`^[ \t#]*(?i:user)[ \t]`)
-	redisPassword = regexp.MustCompile(`[ \t](?:"[><#!]((?:\\.|[^"\\])*)"|[><#!](\S+))`)
+	redisSecret = lazy.Regexp(`^[ \t#]*(?i:requirepass|masterauth|primaryauth|tls-(?:client-)?key-file-pass|` +
+		`rename-command[ \t]+\S+|sentinel[ \t]+(?:auth-pass[ \t]+\S+|sentinel-pass)|loadmodule[ \t].*?[ \t]password)[ \t]+(\S.*)`)
+	redisUser     = lazy.Regexp(`^[ \t#]*(?i:user)[ \t]`)
+	redisPassword = lazy.Regexp(`[ \t](?:"[><#!]((?:\\.|[^"\\])*)"|[><#!](\S+))`)
 )
 
 func inRedis(text string) (spans []span) {
@@ -18,11 +19,11 @@ func inRedis(text string) (spans []span) {
 		if !strings.ContainsAny(line.text, " \t") {
 			continue
 		}
-		if match := redisSecret.FindStringSubmatchIndex(line.text); match != nil && strings.Trim(line.text[match[2]:], `"' `) != "" {
+		if match := redisSecret().FindStringSubmatchIndex(line.text); match != nil && strings.Trim(line.text[match[2]:], `"' `) != "" {
 			spans = append(spans, span{line.start + match[2], line.end()})
 		}
-		if start := len(redisUser.FindString(line.text)); start > 0 {
-			for _, match := range redisPassword.FindAllStringSubmatchIndex(line.text[start:], -1) {
+		if start := len(redisUser().FindString(line.text)); start > 0 {
+			for _, match := range redisPassword().FindAllStringSubmatchIndex(line.text[start:], -1) {
 				if secret := eitherGroup(match[2:]); line.text[start+secret.start-1:start+secret.end] != Marker {
 					spans = append(spans, shifted([]span{secret}, line.start+start)...)
 				}

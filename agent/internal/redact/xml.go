@@ -1,15 +1,16 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"tunediff/agent/internal/lazy"
 )
 
 var (
-	xmlText = regexp.MustCompile(`<([\w.:-]+)(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[((?s:.*?))\]\]>|([^<]*[^<\s]))`)
+	xmlText = lazy.Regexp(`<([\w.:-]+)(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[((?s:.*?))\]\]>|([^<]*[^<\s]))`)
 	// <property name="db.password" value="…"/> in either order, and the same as child elements.
-	xmlTag       = regexp.MustCompile(`<[\w.:-]+\s[^<>]*>`)
-	xmlAttribute = regexp.MustCompile(`([\w.:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')`)
+	xmlTag       = lazy.Regexp(`<[\w.:-]+\s[^<>]*>`)
+	xmlAttribute = lazy.Regexp(`([\w.:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')`)
 )
 
 // inXML finds the secrets of a logback file.
@@ -20,17 +21,17 @@ func inXML(text string) (spans []span) {
 		}
 	}
 	afterSecretName := false
-	for _, match := range xmlText.FindAllStringSubmatchIndex(text, -1) {
+	for _, match := range xmlText().FindAllStringSubmatchIndex(text, -1) {
 		element, content := text[match[2]:match[3]], eitherGroup(match[4:])
 		if isSecretName(element) || (element == "value" && afterSecretName) {
 			add(content)
 		}
 		afterSecretName = element == "name" && isSecretName(text[content.start:content.end])
 	}
-	for _, tag := range xmlTag.FindAllStringIndex(text, -1) {
+	for _, tag := range xmlTag().FindAllStringIndex(text, -1) {
 		var values []span
 		isSecret := false
-		for _, match := range xmlAttribute.FindAllStringSubmatchIndex(text[tag[0]:tag[1]], -1) {
+		for _, match := range xmlAttribute().FindAllStringSubmatchIndex(text[tag[0]:tag[1]], -1) {
 			name, value := text[tag[0]+match[2]:tag[0]+match[3]], shifted([]span{eitherGroup(match[4:])}, tag[0])[0]
 			if name == "name" || name == "source" {
 				isSecret = isSecret || isSecretName(text[value.start:value.end])

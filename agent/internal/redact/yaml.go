@@ -1,18 +1,20 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"tunediff/agent/internal/lazy"
 )
 
 var (
 	// The groups are the indentation, any list dashes, and the key.
-	yamlLine = regexp.MustCompile(`^([ \t]*)((?:-(?:[ \t]+|$))*)(?:("[^"]*"|'[^']*'|[^\s"'{#][^\s]*?)[ \t]*:(?:[ \t]+|$))?`)
+	yamlLine = lazy.Regexp(`^([ \t]*)((?:-(?:[ \t]+|$))*)(?:("[^"]*"|'[^']*'|[^\s"'{#][^\s]*?)[ \t]*:(?:[ \t]+|$))?`)
 	// Anchors and tags stay, because other lines may depend on them.
-	yamlProperties = regexp.MustCompile(`^(?:(?:&[\w-]+|!![a-z]+)(?:[ \t]+|$))*`)
-	yamlBlock      = regexp.MustCompile(`^[|>][-+0-9]*[ \t]*(?:#.*)?$`)
-	yamlClosing    = regexp.MustCompile(`^[ \t]*[\]}]`)
-	yamlAlias      = regexp.MustCompile(`^\*[\w-]+$`)
+	yamlProperties = lazy.Regexp(`^(?:(?:&[\w-]+|!![a-z]+)(?:[ \t]+|$))*`)
+	yamlBlock      = lazy.Regexp(`^[|>][-+0-9]*[ \t]*(?:#.*)?$`)
+	yamlClosing    = lazy.Regexp(`^[ \t]*[\]}]`)
+	yamlFlowPair   = lazy.Regexp(`[{,] *([\w.-]+): +(\w[^,{}\[\]"']*)`)
+	yamlAlias      = lazy.Regexp(`^\*[\w-]+$`)
 )
 
 func inYAML(text string) (spans []span) {
@@ -22,6 +24,7 @@ func inYAML(text string) (spans []span) {
 	}
 	var parents []parent
 	afterSecretName := false // as in "name: X-Api-Key", whose secret is the "value" that follows
+	previousItem := ""
 	lines := linesOf(text)
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
@@ -32,7 +35,7 @@ func inYAML(text string) (spans []span) {
 		if body == "" || body[0] == '#' {
 			continue
 		}
-		match := yamlLine.FindStringSubmatch(line.text)
+		match := yamlLine().FindStringSubmatch(line.text)
 		indent, key := len(match[1])+len(match[2]), match[3]
 		for len(parents) > 0 && parents[len(parents)-1].indent >= indent {
 			parents = parents[:len(parents)-1]
@@ -42,7 +45,13 @@ func inYAML(text string) (spans []span) {
 			path = parents[len(parents)-1].path + "." + key
 		}
 		value := line.text[len(match[0]):]
-		value = value[len(yamlProperties.FindString(value)):]
+		value = value[len(yamlProperties().FindString(value)):]
+		if key == "" {
+			spans = append(spans, afterFlag(previousItem, line, len(line.text)-len(value))...)
+		}
+		if previousItem = ""; key == "" {
+			previousItem = strings.TrimSpace(value)
+		}
 		if value == "" || value[0] == '#' {
 			if key != "" {
 				parents = append(parents, parent{indent, path})
@@ -50,12 +59,17 @@ func inYAML(text string) (spans []span) {
 			continue
 		}
 		// In a list of variables, as in Compose, a value runs to the end of the line.
-		if name := argument.FindString(value); key == "" && isSecretName(name) && !isHarmlessValue(value[len(name):]) {
+		if name := argument().FindString(value); key == "" && isSecretName(name) && !isHarmlessValue(value[len(name):]) {
 			spans = append(spans, span{line.end() - len(value) + len(name), line.end()})
+		}
+		if value[0] == '[' || value[0] == '{' {
+			spans = append(spans, shifted(inPairs(yamlFlowPair(), value), line.end()-len(value))...)
+		} else if strings.Contains(value, "-D") { // JVM options
+			spans = append(spans, shifted(inWords(value), line.end()-len(value))...)
 		}
 		isSecret := isSecretName(path) || (key == "value" && afterSecretName)
 		afterSecretName = key == "name" && isSecretName(value)
-		if !isSecret || isHarmlessValue(value) || yamlAlias.MatchString(value) {
+		if !isSecret || isHarmlessValue(value) || yamlAlias().MatchString(value) {
 			continue
 		}
 		if key == "" {
@@ -66,9 +80,9 @@ func inYAML(text string) (spans []span) {
 			i++
 		}
 		secret := span{line.end() - len(value), lines[i].end()}
-		if yamlBlock.MatchString(value) {
+		if yamlBlock().MatchString(value) {
 			secret.start = line.end()
-		} else if i+1 < len(lines) && yamlClosing.MatchString(lines[i+1].text) {
+		} else if i+1 < len(lines) && yamlClosing().MatchString(lines[i+1].text) {
 			secret.start++ // The closing bracket stays, so the opening one must.
 		}
 		spans = append(spans, secret)

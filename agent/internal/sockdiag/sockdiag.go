@@ -50,7 +50,6 @@ type Socket struct {
 	Limit         int // of a listener, its backlog; of a UDP socket, its receive buffer
 	Inode         uint64
 	Drops         int
-	IsIPv6        bool // even if its address is a mapped one
 
 	info, memory []byte // valid only during the visit
 }
@@ -61,14 +60,14 @@ type Source interface {
 }
 
 // Conn asks the kernel through sock_diag(7).
-type Conn struct {
-	*netlink.Conn
-	OnlyIPv4 bool // halves the cost where IPv6 is known to have nothing
-}
+type Conn struct{ *netlink.Conn }
 
 const (
-	requestSize = 56 // struct inet_diag_req_v2
-	replySize   = 72 // struct inet_diag_msg
+	// TCPDIAG_GETSOCK. Unlike its successor, it finds IPv4 and IPv6 in one walk of the kernel's table.
+	bothFamilies   = 18
+	tcpRequestSize = 60 // struct inet_diag_req
+	udpRequestSize = 56 // struct inet_diag_req_v2
+	replySize      = 72 // struct inet_diag_msg
 
 	infoAttribute   = 2 // INET_DIAG_INFO
 	memoryAttribute = 7 // INET_DIAG_SKMEMINFO
@@ -84,23 +83,26 @@ func Open() (Conn, error) {
 
 // Each implements Source.
 func (c Conn) Each(states States, visit func(Socket)) error {
-	request := make([]byte, requestSize)
-	request[1], request[2] = unix.IPPROTO_TCP, 1<<(memoryAttribute-1)
-	if states == UDPServers {
-		request[1] = unix.IPPROTO_UDP
-	} else if states == Connections {
-		request[2] |= 1 << (infoAttribute - 1)
+	onReply := func(reply []byte) {
+		if len(reply) >= replySize {
+			visit(decode(reply))
+		}
 	}
+	const withMemory, withInfo = 1 << (memoryAttribute - 1), 1 << (infoAttribute - 1)
+	if states != UDPServers {
+		request := make([]byte, tcpRequestSize)
+		if request[3] = withMemory; states == Connections {
+			request[3] |= withInfo
+		}
+		native.PutUint32(request[52:], uint32(states))
+		return c.Dump(bothFamilies, request, onReply)
+	}
+	request := make([]byte, udpRequestSize)
+	request[1], request[2] = unix.IPPROTO_UDP, withMemory
 	native.PutUint32(request[4:], uint32(states))
 	for _, family := range []byte{unix.AF_INET, unix.AF_INET6} {
-		if request[0] = family; family == unix.AF_INET6 && c.OnlyIPv4 {
-			break
-		}
-		err := c.Dump(unix.SOCK_DIAG_BY_FAMILY, request, func(reply []byte) {
-			if len(reply) >= replySize {
-				visit(decode(reply))
-			}
-		})
+		request[0] = family
+		err := c.Dump(unix.SOCK_DIAG_BY_FAMILY, request, onReply)
 		if isNoIPv6 := family == unix.AF_INET6 && errors.Is(err, unix.ENOENT); err != nil && !isNoIPv6 {
 			return err
 		}
@@ -118,7 +120,6 @@ func decode(reply []byte) Socket {
 	}
 	s := Socket{
 		State:  State(reply[1]),
-		IsIPv6: reply[0] == unix.AF_INET6,
 		Local:  endpoint(reply[4:6], reply[8:24]),
 		Remote: endpoint(reply[6:8], reply[24:40]),
 		Queue:  int(native.Uint32(reply[56:])),

@@ -5,11 +5,12 @@ package springconf
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"tunediff/agent/internal/lazy"
 )
 
 // File is a config file.
@@ -21,9 +22,9 @@ type Properties map[string]string
 const maxDepth = 16
 
 var (
-	documentBreak = regexp.MustCompile(`(?m)^[#!]---\s*$`)
-	listIndex     = regexp.MustCompile(`\[\d+\]$`)
-	placeholder   = regexp.MustCompile(`\$\{([^{}:]+)(?::([^{}]*))?\}`)
+	documentBreak = lazy.Regexp(`(?m)^[#!]---\s*$`)
+	listIndex     = lazy.Regexp(`\[\d+\]$`)
+	placeholder   = lazy.Regexp(`\$\{([^{}:]+)(?::([^{}]*))?\}`)
 	separators    = strings.NewReplacer(".", "", "-", "", "_", "")
 )
 
@@ -31,8 +32,8 @@ func canonical(key string) string { return separators.Replace(strings.ToLower(ke
 
 // Get returns a property with its placeholders filled in, or "".
 func (p Properties) Get(key string) string {
-	return strings.TrimSpace(placeholder.ReplaceAllStringFunc(p[canonical(key)], func(reference string) string {
-		match := placeholder.FindStringSubmatch(reference)
+	return strings.TrimSpace(placeholder().ReplaceAllStringFunc(p[canonical(key)], func(reference string) string {
+		match := placeholder().FindStringSubmatch(reference)
 		return cmp.Or(p[canonical(match[1])], match[2])
 	}))
 }
@@ -43,7 +44,7 @@ func (p Properties) List(key string) []string {
 }
 
 func (p Properties) set(key, value string) {
-	if base := listIndex.ReplaceAllString(key, ""); base != key {
+	if base := listIndex().ReplaceAllString(key, ""); base != key {
 		key, value = base, p[canonical(base)]+","+value
 	}
 	p[canonical(key)] = value
@@ -138,7 +139,7 @@ func (p Properties) isActive(profiles []string) bool {
 
 func readProperties(text string) (documents []Properties) {
 	joined := strings.NewReplacer("\\\r\n", "", "\\\n", "", "\ufeff", "").Replace(text)
-	for _, part := range documentBreak.Split(joined, -1) {
+	for _, part := range documentBreak().Split(joined, -1) {
 		p := Properties{}
 		for line := range strings.Lines(part) {
 			line = strings.TrimSpace(line)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tunediff.engine.formats.redact import redact
 
 VECTORS = json.loads((Path(__file__).parents[4] / "testdata/redaction-vectors.json").read_text())
-SYNTAXES = ["nginx", "yaml", "properties", "systemd", "log", "arguments", "xml", "output"]
+SYNTAXES = sorted({"output", *(vector["kind"] for vector in VECTORS["vectors"])})
 
 
 @pytest.mark.parametrize("vector", VECTORS["vectors"], ids=lambda vector: vector["name"])
@@ -21,8 +21,6 @@ def test_it_redacts_as_the_agent_does(vector):
 @pytest.mark.parametrize(
     ("syntax", "text"),
     [
-        ("xml", "<connectionSource>\n  <password>hunter2</password>\n</connectionSource>"),
-        ("xml", '<property name="db.password" value="hunter2"/>'),
         ("output", "| wsrep_sst_auth | sst:hunter2 |"),
         ("output", "report_password\thunter2"),
         ("output", "mysql -uroot -phunter2 -e 'show global status'"),

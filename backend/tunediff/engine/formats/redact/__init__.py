@@ -9,7 +9,9 @@ from tunediff.engine.formats.config.file import REDACTED, split_lines
 from tunediff.engine.formats.redact import lines
 from tunediff.engine.formats.redact.any_text import in_any_text
 from tunediff.engine.formats.redact.nginx import in_nginx
+from tunediff.engine.formats.redact.redis import in_redis
 from tunediff.engine.formats.redact.spans import Span, is_continued, merged
+from tunediff.engine.formats.redact.xml import in_xml
 from tunediff.engine.formats.redact.yaml import in_yaml
 
 _FINDERS: dict[str, Callable[[str], Iterable[Span]]] = {
@@ -20,7 +22,9 @@ _FINDERS: dict[str, Callable[[str], Iterable[Span]]] = {
     "systemd": lines.in_systemd,
     "log": lines.in_log,
     "arguments": lines.in_arguments,
-    "xml": lines.in_xml,
+    "xml": in_xml,
+    "redis": in_redis,
+    "plain": lines.in_words,
     "output": lines.in_table,
 }
 

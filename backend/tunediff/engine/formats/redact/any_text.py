@@ -19,12 +19,23 @@ _SHAPES = {
     ),
     r"hooks\.slack|/api/webhooks": r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]+)",
     r"\$(?:[1256y]|apr1)": r"(\$(?:[156y]|2[abxy]|apr1)\$[\w./$=]{16,})",
-    "curl": r"""\bcurl\b.* (?:-u *+|--user[ =])["']?([^\s"']+)""",
-    "mysql|mariadb|sshpass": (
-        r"""\b(?:(?:mysql|mariadb)\w*+ (?:.* )?-p|sshpass ++-p *+)["']?([^\s"']+)"""
-    ),
+    r"sk-|SG\.": r"\b(sk-[\w-]{32,}|SG\.[\w-]{16,}+\.[\w-]{16,})",
+    "iscsi:": r"""iscsi:([^\s"'@]++)@""",
+    "/bot": r"/bot\d++:([\w-]{30,})",
+    r""":(?=[^\s"'@:]{1,200}+@(?:tcp|unix)\()""": r":([^@]++)",
+    "Cookie:": r"""\bCookie: ++([\w.-]++=[^"'\r\n]*)""",
+    "user(?:name)?=": r"""\buser(?:name)?=[\w./\\-]++%([^\s"',;&]+)""",  # In a CIFS mount.
     r":auth\(": r""":auth\((?:"[^"]*+", *+)?["']([^"']+)""",
-    "redis-cli": r"""\bredis-cli\b.* -a ++["']?([^\s"']+)""",
+    # A command's words are parted by spaces, or by quotes and commas as in Compose.
+    "curl": r"""\bcurl\b.*[ "'](?:-u[ "',]*+|--user[ "',=]++)([^\s"']+)""",
+    "mysql|mariadb|sshpass": (
+        r"""\b(?:(?:mysql|mariadb)\w*+[ "',](?:.*[ "',])?-p["']?|sshpass[ "',]++-p[ "',]*+)"""
+        r"""([^\s"',][^\s"']*)"""
+    ),
+    "redis-cli": r"""\bredis-cli\b.*[ "']-a[ "',]++([^\s"']+)""",
+    "docker login|mongo(?:sh|dump|restore)": (
+        r"""\b(?:docker login|mongo(?:sh|dump|restore))\b.*[ "']-p[ "',]++([^\s"']+)"""
+    ),
 }
 _HINTS = re.compile("|".join(f"({hint})" for hint in _SHAPES))
 _PATTERNS = [re.compile(pattern, re.ASCII) for pattern in _SHAPES.values()]
@@ -33,8 +44,10 @@ _MOST_HINTS = 300
 _KEY_EDGE = re.compile(r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,40}-----|(-----END )")
 _KEY_LINE = re.compile(r"""[\w+/=<][^\r\n"']*+""")
 _NAME = re.compile(r"""(?<![\w.-])([\w.-]++)([ \t"'\\\]]*+)([=:])[ \t]*+""", re.ASCII)
-_FLAG = re.compile(r"""(?<![^\s"'])(--?[\w.-]++)[ \t]++(?=[^\s-])""", re.ASCII)
-_SCHEME = re.compile(r"(?i:bearer|basic|token|digest|negotiate|apikey) +")
+_FLAG = re.compile(r"""(?<![^\s"'])(--?[\w.-]++)(?:[ \t]++|["'],[ \t]*+)(?=[^\s-])""", re.ASCII)
+# As in JDBC's password={a;b}, Java's X-Token=[a], and a string inside a PostgreSQL string.
+_WRAPPED = re.compile(r"""(?<==)(?:[{\[]([^"'{}\[\]]++)[}\]]|''([\w<][^']*+)'')""", re.ASCII)
+_SCHEME = re.compile(r"(?i:bearer|basic|token|digest|negotiate|ntlm|apikey) +")
 _BARE_VALUE = re.compile(r"""[^ \t\r"'&;]*""")
 _REFERENCE = re.compile(r"\$\{[\w.-]++:?\}|\$[a-z_]++|\$[A-Z_]++")
 # A size, as in zone=auth:10m, reads as a port does.
@@ -89,7 +102,7 @@ def _in_assignments(line: str) -> Iterator[Span]:
         ):
             secret = value, _quote_end(line, value, quote)  # "NAME=a b"
         else:
-            secret = _value_at(line, value)
+            secret = value_at(line, value)
         text = line[secret[0] : secret[1]]
         if not is_harmless(text) and not _REFERENCE.fullmatch(text):
             yield secret
@@ -106,19 +119,21 @@ def _is_address(line: str, name: re.Match[str]) -> bool:
 def _in_flags(line: str) -> Iterator[Span]:
     for match in _FLAG.finditer(line):
         if is_secret_name(match[1]):
-            start, end = _value_at(line, match.end())
+            start, end = value_at(line, match.end())
             if not is_harmless(line[start:end]):
                 yield start, end
 
 
-def _value_at(line: str, at: int) -> Span:
+def value_at(line: str, at: int) -> Span:
     """The value that starts here, without the punctuation around it."""
+    if wrapped := _WRAPPED.match(line, at):
+        return wrapped.span(wrapped.lastindex or 1)
     for quote in ('"', "'", '\\"'):
         if line.startswith(quote, at) and line.find(quote, at + len(quote)) >= 0:
             return at + len(quote), _quote_end(line, at + len(quote), quote)
     # These open a structure, an alias or an anchor, or are an operator.
     first = line[at : at + 1]
-    if not first or first in "{[" or (first in "|>&*!#=~" and line[at - 1] == " "):
+    if not first or first in "{[" or (first in "|>&*!#=~" and line.endswith(" ", 0, at)):
         return at, at
     if scheme := _SCHEME.match(line, at):
         at = scheme.end()

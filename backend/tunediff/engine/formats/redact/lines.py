@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from tunediff.engine.formats.redact.any_text import value_at
 from tunediff.engine.formats.redact.names import is_harmless, is_secret_name
 from tunediff.engine.formats.redact.spans import Line, Span, is_continued, lines_of, shifted
 
@@ -14,9 +15,9 @@ _CREDENTIAL = re.compile(
 _ASSIGNED_WORD = re.compile(
     r"""(?:^|[ \t]|[="']-D|[="']--)([\w.-]++)=([^\s"'\\](?:\\*+[^\s"'\\])*+)"""
 )
+_LONE_FLAG = re.compile(r"""["']?--?[\w.-]++["']?""")
 ARGUMENT = re.compile(r"([\w.\[\]-]++)=")
 _QUERY = re.compile(r'\?([^\n]*?)(?= HTTP/[\d.]++"|", \w++: |" [a-z]++ |"?\r?\n|"?\Z)')
-_ELEMENT = re.compile(r'<([\w.:-]++)[^<>]*+>([^<]++)|name="([^"]*+)"\s++value="([^"]*+)')
 _CELLS = re.compile(r"^[| ]*+([a-z]\w*+)[ \t|]++([^|\s=:][^|\n]*+)", re.MULTILINE)
 
 
@@ -45,11 +46,29 @@ def in_comment(line: Line) -> Iterator[Span]:
 
 def in_systemd(text: str) -> Iterator[Span]:
     yield from (match.span(1) for match in _CREDENTIAL.finditer(text))
+    previous = ""
     for line in lines_of(text):
+        if is_continued(previous) and (words := previous[:-1].split()):
+            yield from after_flag(words[-1], line, len(line.text) - len(line.text.lstrip(" \t")))
+        previous = line.text
         setting, _, values = line.text.partition("=")
         if not setting.strip().endswith("Environment"):
             values = line.text
-        yield from shifted(_in_pairs(_ASSIGNED_WORD, values), line.end - len(values))
+        yield from shifted(in_words(values), line.end - len(values))
+
+
+def after_flag(flag: str, line: Line, at: int) -> Iterator[Span]:
+    """The value of a flag that ended the line before."""
+    is_flag = line.text[at:].lstrip("\"'").startswith("-")
+    if _LONE_FLAG.fullmatch(flag) and is_secret_name(flag) and not is_flag:
+        start, end = value_at(line.text, at)
+        if not is_harmless(line.text[start:end]):
+            yield line.start + start, line.start + end
+
+
+def in_words(text: str) -> Iterator[Span]:
+    """Words of the form name=value. Unlike a URL's parameter, these do not end at & or ;."""
+    return in_pairs(_ASSIGNED_WORD, text)
 
 
 def in_arguments(text: str) -> Iterator[Span]:
@@ -60,9 +79,9 @@ def in_arguments(text: str) -> Iterator[Span]:
             value, start = line.text[match.end() :], line.start + match.end()
             if is_secret_name(match[1]) and not is_harmless(value):
                 yield start, line.end
-            yield from shifted(_in_pairs(_ASSIGNED_WORD, value), start)
-        after_flag = re.fullmatch("-[^= ]*", previous) and is_secret_name(previous)
-        if after_flag and not line.text.startswith("--") and not is_harmless(line.text):
+            yield from shifted(in_words(value), start)
+        is_after_flag = re.fullmatch("-[^= ]*", previous) and is_secret_name(previous)
+        if is_after_flag and not line.text.startswith("--") and not is_harmless(line.text):
             yield line.start, line.end
         previous = line.text
 
@@ -71,16 +90,12 @@ def in_log(text: str) -> Iterator[Span]:
     return (match.span(1) for match in _QUERY.finditer(text))
 
 
-def in_xml(text: str) -> Iterator[Span]:
-    return _in_pairs(_ELEMENT, text)
-
-
 def in_table(text: str) -> Iterator[Span]:
     """A variable and its value, as the MySQL client prints them."""
-    return _in_pairs(_CELLS, text)
+    return in_pairs(_CELLS, text)
 
 
-def _in_pairs(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+def in_pairs(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
     """The pattern's last two groups that matched are a name and its value."""
     for match in pattern.finditer(text):
         value = match.lastindex or 2

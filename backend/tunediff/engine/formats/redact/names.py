@@ -6,7 +6,8 @@ from functools import lru_cache
 _PARTS = re.compile(
     "password|passwd|passphrase|secret|token|credential|authorization|apikey|accesskey|privatekey"
     "|signingkey|encryptionkey|licensekey|accountkey|storepass|keypass|requirepass|masterauth"
-    "|sshpass"
+    "|sshpass|masterkey|appkey|keyprivate|dbpass|dbpwd|rootpass|adminpass|passcode|userinfo"
+    "|sessionid|phpsessid"
 )
 _ENDINGS = re.compile(
     "pass|pwd|pw|keys?|auth|salt|pepper|pin|psk|sig|signature|cookie|dsn|creds|jwt|hmac"

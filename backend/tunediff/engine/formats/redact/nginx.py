@@ -13,11 +13,12 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _NAMES_ITS_VALUE = re.compile(
-    r"set|js_var|auth_request_set|add_(?:header|trailer)|\w+_(?:set_header|param)"
+    r"set|set_by_lua|js_var|sub_filter|redis2_query|passenger_env_var"
+    r"|auth_request_set|add_(?:header|trailer)|\w+_(?:set_header|param)"
 )
 # proxy_pass and proxy_cache_key are no secrets, so a directive's name gets a stricter test.
 _SECRET_DIRECTIVE = re.compile(
-    r"\w*(?:password|passwd|secret|_token|api_key|access_key|signing_key|auth_jwt_key)"
+    r"\w*(?:password|passwd|secret|secret_key|_token|api_key|access_key|signing_key|auth_jwt_key)"
     r"|secure_link_md5|set_hmac_\w+|encrypted_session_(?:key|iv)"
 )
 _ONLY_VARIABLES = re.compile(r"(?i:bearer |basic )?(?:\$\w++|\$\{\w++\}|[ :;,])*+")

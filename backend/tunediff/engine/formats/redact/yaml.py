@@ -3,9 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from tunediff.engine.formats.redact.lines import ARGUMENT, in_comment
+from tunediff.engine.formats.redact.lines import (
+    ARGUMENT,
+    after_flag,
+    in_comment,
+    in_pairs,
+    in_words,
+)
 from tunediff.engine.formats.redact.names import is_harmless, is_secret_name
-from tunediff.engine.formats.redact.spans import Line, Span, lines_of
+from tunediff.engine.formats.redact.spans import Line, Span, lines_of, shifted
 
 # Anchors and tags stay, because other lines may depend on them.
 _LINE = re.compile(
@@ -14,6 +20,7 @@ _LINE = re.compile(
     r"(?:(?:&[\w-]++|!![a-z]++)(?:[ \t]++|$))*+(?P<value>.*)"
 )
 _BLOCK = re.compile(r"[|>][-+0-9]*+[ \t]*+(?:#.*)?")
+_FLOW_PAIR = re.compile(r"""[{,] *+([\w.-]++): ++(\w[^,{}\[\]"']*+)""", re.ASCII)
 _ALIAS = re.compile(r"\*[\w-]++")
 _LONGEST_PATH = 500
 
@@ -22,7 +29,7 @@ def in_yaml(text: str) -> Iterator[Span]:
     parents: list[tuple[int, str]] = []
     after_secret_name = False  # As in "name: X-Api-Key", whose secret is the "value" that follows.
     lines = lines_of(text)
-    last = -1
+    last, previous_item = -1, ""
     for index, line in enumerate(lines):
         body = line.text.lstrip(" \t")
         if index <= last or not body or not (match := _LINE.match(line.text)):
@@ -34,11 +41,13 @@ def in_yaml(text: str) -> Iterator[Span]:
         while parents and parents[-1][0] >= indent:
             parents.pop()
         path = f"{parents[-1][1]}.{key}"[-_LONGEST_PATH:] if parents else key
+        if not key:
+            yield from after_flag(previous_item, line, match.start("value"))
+        previous_item = "" if key else value.strip()
         if not value or value[0] == "#":
             parents += [(indent, path)] * bool(key)
             continue
-        if not key:
-            yield from _in_variable(line, value)
+        yield from _in_variables(line, key, value)
         is_secret = is_secret_name(path) or (key == "value" and after_secret_name)
         after_secret_name = key == "name" and is_secret_name(value)
         if is_secret and not is_harmless(value) and not _ALIAS.fullmatch(value):
@@ -49,11 +58,16 @@ def in_yaml(text: str) -> Iterator[Span]:
             yield start + (start < line.end and after.startswith(("]", "}"))), lines[last].end
 
 
-def _in_variable(line: Line, item: str) -> Iterator[Span]:
-    """In a list of variables, as in Compose, a value runs to the end of the line."""
-    name = ARGUMENT.match(item)
-    if name and is_secret_name(name[1]) and not is_harmless(item[name.end() :]):
-        yield line.end - len(item) + name.end(), line.end
+def _in_variables(line: Line, key: str, value: str) -> Iterator[Span]:
+    start = line.end - len(value)
+    if value[0] in "[{":
+        yield from shifted(in_pairs(_FLOW_PAIR, value), start)
+    elif "-D" in value:  # JVM options.
+        yield from shifted(in_words(value), start)
+    # In a list of variables, as in Compose, a value runs to the end of the line.
+    name = None if key else ARGUMENT.match(value)
+    if name and is_secret_name(name[1]) and not is_harmless(value[name.end() :]):
+        yield start + name.end(), line.end
 
 
 def _last_line(lines: list[Line], index: int, indent: int) -> int:
