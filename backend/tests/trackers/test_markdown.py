@@ -16,7 +16,8 @@ hostile = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join
 
 def render(*blocks, title="T"):
     section = Section(key="s", title="S", blocks=blocks)
-    return render_markdown(Ticket(title=title, sections=(section,)))
+    whole = render_markdown(Ticket(title=title, sections=(section,), url="/page"))
+    return whole.replace("[Open the change in TuneDiff](/page)", "", 1)
 
 
 def everywhere(text):

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from tunediff.trackers.document import Ticket
 from tunediff.trackers.fitting import fit, source
-from tunediff.trackers.markup.plain import plain
+from tunediff.trackers.markup.plain import inert, plain
 from tunediff.trackers.markup.text import headline
 from tunediff.trackers.protocol import Issue
 from tunediff.trackers.remote import Api, Send, basic
@@ -45,7 +45,7 @@ class ServiceNow:
                 for section in ticket.sections
                 if section.key in _FIELD_OF
             },
-            "short_description": headline(ticket.title, SUMMARY_LIMIT),
+            "short_description": headline(inert(ticket.title), SUMMARY_LIMIT),
             "description": fit(rest, plain, FIELD_LIMIT, source(ticket, marker)),
             "correlation_id": marker,
             "correlation_display": "TuneDiff",

@@ -511,6 +511,204 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/agent/install.sh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Install Script
+         * @description A shell script that installs, upgrades or removes the agent.
+         */
+        get: operations["get_install_script"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agent/downloads/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Agent */
+        get: operations["download_agent"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/agent": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Agent */
+        get: operations["get_agent"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/agent/collect": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Collect Now
+         * @description Ask the agent for a capture. Follow it in the `orders` of the host's agent.
+         */
+        post: operations["collect_now"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/agent/rotate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rotate Agent Credential
+         * @description Ask the agent to replace its credential.
+         */
+        post: operations["rotate_agent_credential"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/agent/credential": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke Agent Credential
+         * @description The agent is refused from now on, until its host enrols again.
+         */
+        delete: operations["revoke_agent_credential"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/retirement": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Retire Host
+         * @description Take the host out of the fleet, and pause its agent. Its history stays.
+         */
+        put: operations["retire_host"];
+        post?: never;
+        /**
+         * Restore Host
+         * @description Bring a retired host back. An agent that still runs there resumes.
+         */
+        delete: operations["restore_host"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agent/enroll": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Enroll Agent
+         * @description Exchange an enrolment token for this host's own credential.
+         */
+        post: operations["enroll_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agent/poll": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Poll For Orders
+         * @description Say that the agent is alive, report on its orders, and fetch new ones.
+         */
+        post: operations["poll_for_orders"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agent/credential": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Renew Agent Credential
+         * @description A new credential. The old one ends at the first poll after the new one is used.
+         */
+        post: operations["renew_agent_credential"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/audit": {
         parameters: {
             query?: never;
@@ -563,6 +761,43 @@ export interface paths {
          * @description Every matching entry, the oldest first. The export is itself recorded.
          */
         get: operations["export_audit_log"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/bundles/{bundle_id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Bundle Files
+         * @description Every file in the archive, by path, on one page.
+         */
+        get: operations["list_bundle_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/bundles/{bundle_id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Bundle File */
+        get: operations["read_bundle_file"];
         put?: never;
         post?: never;
         delete?: never;
@@ -641,6 +876,84 @@ export interface paths {
          */
         get: operations["download_bundle"];
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/bundles/{bundle_id}/reanalysis": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reanalyze Bundle
+         * @description Analyse it again, with today's rules and thresholds.
+         */
+        post: operations["reanalyze_bundle"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/reanalysis": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reanalyze Host
+         * @description Analyse all its stored bundles again, the newest first.
+         */
+        post: operations["reanalyze_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/reanalysis": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reanalyze Fleet
+         * @description Analyse each host's latest bundle again, and those that its findings rest on.
+         */
+        post: operations["reanalyze_fleet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Retention */
+        get: operations["get_retention"];
+        /** Set Retention */
+        put: operations["set_retention"];
         post?: never;
         delete?: never;
         options?: never;
@@ -1034,6 +1347,71 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/compare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Compare Captures
+         * @description Two captures' settings, measurements and findings.
+         */
+        get: operations["compare_captures"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/compare/outliers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find Outliers
+         * @description The hosts whose settings differ from most of the others with this tag.
+         */
+        get: operations["find_outliers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/demo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Demo */
+        get: operations["get_demo"];
+        put?: never;
+        /**
+         * Load Demo
+         * @description Add hosts whose bundles and load tests were recorded in the lab. Repeating it is safe.
+         */
+        post: operations["load_demo"];
+        /**
+         * Remove Demo
+         * @description Delete the demo's hosts, with their bundles, findings, changes and load tests.
+         */
+        delete: operations["remove_demo"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/hosts/{host_id}/findings": {
         parameters: {
             query?: never;
@@ -1043,9 +1421,29 @@ export interface paths {
         };
         /**
          * List Findings
-         * @description Open findings in rank order, or resolved ones with the latest first.
+         * @description In rank order. Resolved findings, when asked for alone, come with the latest first.
          */
         get: operations["list_findings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/cause-links": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Cause Links
+         * @description The chains of causes between this host and others, on one page.
+         */
+        get: operations["list_cause_links"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1071,6 +1469,107 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/findings/{finding_id}/state": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Finding State
+         * @description Acknowledge or snooze it, undo either, or resolve one that captures cannot clear.
+         */
+        put: operations["set_finding_state"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/{finding_id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Finding Events
+         * @description The latest first.
+         */
+        get: operations["list_finding_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/mutes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Mutes
+         * @description The newest first.
+         */
+        get: operations["list_mutes"];
+        put?: never;
+        /**
+         * Create Mute
+         * @description Stop a rule's findings from counting or notifying, now and later.
+         */
+        post: operations["create_mute"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/{finding_id}/mutes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Finding Mutes
+         * @description The mutes that cover it, on one page.
+         */
+        get: operations["list_finding_mutes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/mutes/{mute_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Mute */
+        delete: operations["delete_mute"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/rules": {
         parameters: {
             query?: never;
@@ -1085,26 +1584,6 @@ export interface paths {
         get: operations["list_rules"];
         put?: never;
         post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/agent/enroll": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Enroll Agent
-         * @description Exchange an enrolment token for this host's own credential.
-         */
-        post: operations["enroll_agent"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1137,7 +1616,7 @@ export interface paths {
         };
         /**
          * List Hosts
-         * @description The most urgent first.
+         * @description The most urgent first, or by name, or the longest unseen first.
          */
         get: operations["list_hosts"];
         put?: never;
@@ -1199,6 +1678,171 @@ export interface paths {
         get: operations["list_tags"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/import-formats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Import Formats
+         * @description All on one page.
+         */
+        get: operations["list_import_formats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Import
+         * @description What these files would be read as, and what they show. Nothing is stored.
+         */
+        post: operations["preview_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Import
+         * @description Store output, config files, an archive or an agent's bundle, and queue its analysis.
+         */
+        post: operations["create_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/integrations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Integrations
+         * @description Trackers and notification channels. Credentials are never returned.
+         */
+        get: operations["list_integrations"];
+        put?: never;
+        /** Create Integration */
+        post: operations["create_integration"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/integrations/{integration_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Update Integration
+         * @description A new address or account needs the secret again.
+         */
+        put: operations["update_integration"];
+        post?: never;
+        /**
+         * Delete Integration
+         * @description Its deliveries go with it. Tickets stay in their tracker.
+         */
+        delete: operations["delete_integration"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/integrations/{integration_id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Test Integration
+         * @description A tracker is only read. A channel gets a test message.
+         */
+        post: operations["test_integration"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Deliveries
+         * @description Tickets, their comments and notifications, the newest first.
+         */
+        get: operations["list_deliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/deliveries/{delivery_id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry Delivery
+         * @description A ticket or a comment is looked for first, in case an earlier attempt got through.
+         */
+        post: operations["retry_delivery"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1384,6 +2028,124 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/fleet/findings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Finding Groups
+         * @description Open findings by rule, on one page: the worst first, then the most widespread.
+         */
+        get: operations["list_finding_groups"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/fleet/fixes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Select Fixes
+         * @description The findings of a rule that one new change can fix.
+         */
+        get: operations["select_fixes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/fleet/gains": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Gains */
+        get: operations["get_gains"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search Everything
+         * @description The best few hosts by name, and changes by title or number.
+         */
+        get: operations["search_everything"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/thresholds": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Thresholds
+         * @description Every override, on one page. `GET /rules` has the defaults.
+         */
+        get: operations["list_thresholds"];
+        /**
+         * Set Threshold
+         * @description Add or replace an override. It applies from each host's next analysis.
+         */
+        put: operations["set_threshold"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/thresholds/{threshold_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Threshold */
+        delete: operations["delete_threshold"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/changes/{change_id}/ticket": {
         parameters: {
             query?: never;
@@ -1393,9 +2155,69 @@ export interface paths {
         };
         /**
          * Download Ticket
-         * @description The change as one Markdown document, as it stands now.
+         * @description The change as one document, as it stands now.
          */
         get: operations["download_ticket"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/trackers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Trackers
+         * @description Where a ticket can be created.
+         */
+        get: operations["list_trackers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/tickets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Ticket
+         * @description A worker creates it, once for each tracker. Follow it in `GET /deliveries`.
+         */
+        post: operations["export_ticket"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Timeline
+         * @description Bundles, findings, changed settings, changes and load tests, the newest first.
+         */
+        get: operations["list_timeline"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1437,6 +2259,67 @@ export interface components {
          * @enum {string}
          */
         ActorKind: "user" | "token" | "agent" | "operator" | "system" | "anonymous";
+        /**
+         * AgentConnection
+         * @enum {string}
+         */
+        AgentConnection: "none" | "connected" | "silent" | "revoked";
+        /** AgentOrder */
+        AgentOrder: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            kind: components["schemas"]["OrderKind"];
+            /** Arguments */
+            arguments: {
+                [key: string]: unknown;
+            };
+        };
+        /** AgentStatus */
+        AgentStatus: {
+            /** Hostname */
+            hostname: string;
+            /** @description `none` until an agent has polled. */
+            connection: components["schemas"]["AgentConnection"];
+            /**
+             * Polled At
+             * @description To within minutes.
+             */
+            polled_at: string | null;
+            /** Retired At */
+            retired_at: string | null;
+            /** Version */
+            version: string;
+            /**
+             * Available Version
+             * @description What the install command would install.
+             */
+            available_version: string | null;
+            /** Arch */
+            arch: string | null;
+            /** Uid */
+            uid: number | null;
+            /** Address */
+            address: string | null;
+            /** Waiting Bundles */
+            waiting_bundles: number;
+            /** Credential Issued At */
+            credential_issued_at: string | null;
+            /** @description Another machine that used this host's identity within the last hour. */
+            clone: components["schemas"]["Clone"] | null;
+            /**
+             * Cannot Order
+             * @description Why the agent can take no orders now.
+             */
+            cannot_order: string | null;
+            /**
+             * Orders
+             * @description The latest ten, the newest first.
+             */
+            orders: components["schemas"]["OrderProgress"][];
+        };
         /** Analysis */
         Analysis: {
             /**
@@ -1601,6 +2484,52 @@ export interface components {
             /** @description What `tunediff analyze --json` prints for it. */
             report: components["schemas"]["Report"] | null;
         };
+        /** BundleEntry */
+        BundleEntry: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "bundle";
+            /** Trigger */
+            trigger: string;
+            state: components["schemas"]["BundleState"];
+            /** Error */
+            error: string | null;
+            /** Finding Count */
+            finding_count: number | null;
+        };
+        /** BundleFile */
+        BundleFile: {
+            /** Path */
+            path: string;
+            /** Size Bytes */
+            size_bytes: number;
+        };
+        /** BundleFileText */
+        BundleFileText: {
+            /** Path */
+            path: string;
+            /** Size Bytes */
+            size_bytes: number;
+            /** Text */
+            text: string;
+            /**
+             * Truncated
+             * @description Only its first 256 KiB are in `text`.
+             */
+            truncated: boolean;
+        };
         /**
          * BundleState
          * @enum {string}
@@ -1696,6 +2625,28 @@ export interface components {
              * @default []
              */
             collectors: components["schemas"]["CollectorStatus"][];
+        };
+        /** CaptureComparison */
+        CaptureComparison: {
+            left: components["schemas"]["ComparedCapture"];
+            right: components["schemas"]["ComparedCapture"];
+            /**
+             * Settings
+             * @description All of them, by name, whether they differ or not.
+             */
+            settings: components["schemas"]["SettingPair"][];
+            /** Measurements */
+            measurements: components["schemas"]["MeasurementPair"][];
+        };
+        /** CauseLink */
+        CauseLink: {
+            symptom: components["schemas"]["LinkedFinding"];
+            cause: components["schemas"]["LinkedFinding"];
+            /**
+             * Via
+             * @description The address and port at which the symptom's host waits on the cause's.
+             */
+            via: string;
         };
         /**
          * ChangeAction
@@ -1801,6 +2752,38 @@ export interface components {
              * @description Users whose review is requested.
              */
             reviewer_ids?: string[] | null;
+        };
+        /** ChangeEntry */
+        ChangeEntry: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "change";
+            /**
+             * Change Id
+             * Format: uuid
+             */
+            change_id: string;
+            /** Number */
+            number: number;
+            /** Title */
+            title: string;
+            action: components["schemas"]["ChangeAction"];
+            /** Actor */
+            actor: string;
+            /** Comment */
+            comment: string;
         };
         /** ChangeEventOut */
         ChangeEventOut: {
@@ -1994,6 +2977,26 @@ export interface components {
          * @enum {string}
          */
         CheckStatus: "fired" | "passed" | "skipped" | "errored";
+        /** Clone */
+        Clone: {
+            /** Hostname */
+            hostname: string;
+            /** Address */
+            address: string | null;
+            /**
+             * Seen At
+             * Format: date-time
+             */
+            seen_at: string;
+        };
+        /** CollectRequest */
+        CollectRequest: {
+            /**
+             * Seconds
+             * @default 30
+             */
+            seconds?: number;
+        };
         /** CollectorStatus */
         CollectorStatus: {
             /** Name */
@@ -2022,6 +3025,97 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /** ComparedCapture */
+        ComparedCapture: {
+            /**
+             * Host Id
+             * Format: uuid
+             */
+            host_id: string;
+            /** Hostname */
+            hostname: string;
+            /**
+             * Bundle Id
+             * Format: uuid
+             */
+            bundle_id: string;
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /** Seconds */
+            seconds: number;
+            /** Findings */
+            findings: components["schemas"]["FindingLine"][];
+        };
+        /** ConnectionTest */
+        ConnectionTest: {
+            /** Ok */
+            ok: boolean;
+            /** Message */
+            message: string;
+        };
+        /** DeliveryOut */
+        DeliveryOut: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            integration: components["schemas"]["IntegrationName"];
+            /** Change Id */
+            change_id: string | null;
+            purpose: components["schemas"]["DeliveryPurpose"];
+            /** Title */
+            title: string;
+            state: components["schemas"]["DeliveryState"];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Due At
+             * Format: date-time
+             * @description While it is waiting, the time of the next attempt.
+             */
+            due_at: string;
+            /** Sent At */
+            sent_at: string | null;
+            /** Attempts */
+            attempts: number;
+            /**
+             * Error
+             * @description Why the last attempt failed.
+             */
+            error: string | null;
+            /**
+             * Reference
+             * @description A ticket's key or number.
+             */
+            reference: string | null;
+            /** Url */
+            url: string | null;
+        };
+        /**
+         * DeliveryPurpose
+         * @enum {string}
+         */
+        DeliveryPurpose: "ticket" | "comment" | "notification";
+        /**
+         * DeliveryState
+         * @enum {string}
+         */
+        DeliveryState: "waiting" | "sending" | "sent" | "failed";
+        /** DemoStatus */
+        DemoStatus: {
+            /**
+             * Hosts
+             * @description Zero while the demo is not loaded.
+             */
+            hosts: number;
         };
         /**
          * Edit
@@ -2064,10 +3158,80 @@ export interface components {
             /** Hosts */
             hosts: string[];
         };
+        /** EmailSettings */
+        "EmailSettings-Input": {
+            /**
+             * Events
+             * @default [
+             *       "p0",
+             *       "review",
+             *       "verdict"
+             *     ]
+             */
+            events?: components["schemas"]["NotificationEvent"][];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "email";
+            /** Host */
+            host: string;
+            /**
+             * Port
+             * @default 587
+             */
+            port?: number;
+            /**
+             * Security
+             * @default starttls
+             * @enum {string}
+             */
+            security?: "starttls" | "tls" | "none";
+            /** Username */
+            username?: string | null;
+            /** Sender */
+            sender: string;
+            /** Recipients */
+            recipients: string[];
+        };
+        /** EmailSettings */
+        "EmailSettings-Output": {
+            /**
+             * Events
+             * @default [
+             *       "p0",
+             *       "review",
+             *       "verdict"
+             *     ]
+             */
+            events: components["schemas"]["NotificationEvent"][];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "email";
+            /** Host */
+            host: string;
+            /**
+             * Port
+             * @default 587
+             */
+            port: number;
+            /**
+             * Security
+             * @default starttls
+             * @enum {string}
+             */
+            security: "starttls" | "tls" | "none";
+            /** Username */
+            username: string | null;
+            /** Sender */
+            sender: string;
+            /** Recipients */
+            recipients: string[];
+        };
         /** EnrollRequest */
         EnrollRequest: {
-            /** Token */
-            token: string;
             /** Hostname */
             hostname: string;
             /**
@@ -2080,6 +3244,18 @@ export interface components {
              * @default
              */
             agent_version?: string;
+            /**
+             * Boot Id
+             * @default
+             */
+            boot_id?: string;
+            /**
+             * Uptime Seconds
+             * @default 0
+             */
+            uptime_seconds?: number;
+            /** Token */
+            token: string;
         };
         /** Enrollment */
         Enrollment: {
@@ -2196,6 +3372,11 @@ export interface components {
              * @enum {string}
              */
             state: "before" | "after" | "other" | "unknown";
+            /**
+             * Is Live
+             * @default false
+             */
+            is_live: boolean;
         };
         /** Finding */
         Finding: {
@@ -2234,6 +3415,42 @@ export interface components {
              */
             waits_on: string[];
         };
+        /** FindingEntry */
+        FindingEntry: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "finding";
+            /**
+             * Finding Id
+             * Format: uuid
+             */
+            finding_id: string;
+            event: components["schemas"]["FindingEventKind"];
+            priority: components["schemas"]["Priority"];
+            /** Title */
+            title: string;
+            /** Actor */
+            actor: string | null;
+            /** Note */
+            note: string;
+        };
+        /**
+         * FindingEventKind
+         * @enum {string}
+         */
+        FindingEventKind: "opened" | "reopened" | "escalated" | "acknowledged" | "snoozed" | "muted" | "restored" | "resolved";
         /** FindingEvidence */
         FindingEvidence: {
             /** Title */
@@ -2244,10 +3461,74 @@ export interface components {
             rows: components["schemas"]["EvidenceRow"][];
         };
         /**
+         * FindingGroup
+         * @description One rule's findings across the fleet.
+         */
+        FindingGroup: {
+            /** Rule */
+            rule: string;
+            /** @description The worst among them. */
+            priority: components["schemas"]["Priority"];
+            /**
+             * Title
+             * @description Their own if they all have the same, and otherwise the rule's.
+             */
+            title: string;
+            /** Hosts */
+            hosts: number;
+            /**
+             * Fixable
+             * @description Some have a fix that can become a diff.
+             */
+            fixable: boolean;
+        };
+        /** FindingLine */
+        FindingLine: {
+            /** Rule */
+            rule: string;
+            priority: components["schemas"]["Priority"];
+            /** Title */
+            title: string;
+        };
+        /** FindingOutline */
+        FindingOutline: {
+            /** Rule */
+            rule: string;
+            /** Subject */
+            subject: string;
+            priority: components["schemas"]["Priority"];
+            /** Confirmed */
+            confirmed: boolean;
+            /** Title */
+            title: string;
+        };
+        /**
          * FindingState
          * @enum {string}
          */
-        FindingState: "open" | "resolved";
+        FindingState: "open" | "acknowledged" | "snoozed" | "muted" | "resolved";
+        /** FindingStep */
+        FindingStep: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            kind: components["schemas"]["FindingEventKind"];
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            priority: components["schemas"]["Priority"];
+            /**
+             * Actor
+             * @description Null when TuneDiff did it.
+             */
+            actor: string | null;
+            /** Note */
+            note: string;
+        };
         /** Fix */
         Fix: {
             /** Summary */
@@ -2271,15 +3552,171 @@ export interface components {
              */
             opt_in: boolean;
         };
+        /**
+         * FixSelection
+         * @description What one change would cover. Send `finding_ids` to `POST /changes`.
+         */
+        FixSelection: {
+            /** Finding Ids */
+            finding_ids: string[];
+            /** Hostnames */
+            hostnames: string[];
+            /**
+             * Left For Later
+             * @description Hosts beyond what one change can hold.
+             */
+            left_for_later: number;
+            /**
+             * In Changes
+             * @description The numbers of unfinished changes that already fix it on some hosts, which are left out.
+             */
+            in_changes: number[];
+        };
         /** FleetSummary */
         FleetSummary: {
-            /** Hosts */
+            /**
+             * Hosts
+             * @description Retired hosts count only in `retired_hosts`.
+             */
             hosts: number;
             /** Unanalyzed Hosts */
             unanalyzed_hosts: number;
+            /** Silent Hosts */
+            silent_hosts: number;
+            /** Retired Hosts */
+            retired_hosts: number;
             /** @description Hosts, by the priority of their worst open finding. */
             hosts_by_worst: components["schemas"]["PriorityCounts"];
             findings: components["schemas"]["PriorityCounts"];
+        };
+        /** FoundChange */
+        FoundChange: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Number */
+            number: number;
+            /** Title */
+            title: string;
+            state: components["schemas"]["ChangeState"];
+        };
+        /** FoundHost */
+        FoundHost: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Hostname */
+            hostname: string;
+            /** P0 */
+            p0: number;
+            /** P1 */
+            p1: number;
+            /** P2 */
+            p2: number;
+        };
+        /** Gain */
+        Gain: {
+            /**
+             * Change Id
+             * Format: uuid
+             */
+            change_id: string;
+            /** Number */
+            number: number;
+            /** Title */
+            title: string;
+            /**
+             * Hostname
+             * @description Where `figures` were measured.
+             */
+            hostname: string;
+            /**
+             * Figures
+             * @description Those that got better.
+             */
+            figures: components["schemas"]["TableRow"][];
+        };
+        /** Gains */
+        Gains: {
+            /**
+             * Count
+             * @description Changes that are in place, and whose load tests improved.
+             */
+            count: number;
+            /** Latest */
+            latest: components["schemas"]["Gain"][];
+        };
+        /** GitHubSettings */
+        "GitHubSettings-Input": {
+            /** Url */
+            url: string;
+            /**
+             * Project
+             * @description `owner/repository`.
+             */
+            project: string;
+            /** Labels */
+            labels?: string[];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "github";
+        };
+        /** GitHubSettings */
+        "GitHubSettings-Output": {
+            /** Url */
+            url: string;
+            /**
+             * Project
+             * @description `owner/repository`.
+             */
+            project: string;
+            /** Labels */
+            labels: string[];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "github";
+        };
+        /** GitLabSettings */
+        "GitLabSettings-Input": {
+            /** Url */
+            url: string;
+            /**
+             * Project
+             * @description Its path or its id.
+             */
+            project: string;
+            /** Labels */
+            labels?: string[];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "gitlab";
+        };
+        /** GitLabSettings */
+        "GitLabSettings-Output": {
+            /** Url */
+            url: string;
+            /**
+             * Project
+             * @description Its path or its id.
+             */
+            project: string;
+            /** Labels */
+            labels: string[];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "gitlab";
         };
         /** Health */
         Health: {
@@ -2328,6 +3765,22 @@ export interface components {
             /** @description Of open findings. */
             counts: components["schemas"]["PriorityCounts"];
             top_finding: components["schemas"]["TopFinding"] | null;
+            /**
+             * Trend
+             * @description The counts after each of its last 24 captures, the oldest first.
+             */
+            trend: components["schemas"]["TrendPoint"][];
+            /**
+             * Polled At
+             * @description When its agent last polled, to within minutes. Null if it never has.
+             */
+            polled_at: string | null;
+            /** Silent */
+            silent: boolean;
+            /** Retired At */
+            retired_at: string | null;
+            /** Is Demo */
+            is_demo: boolean;
             analysis: components["schemas"]["Analysis"] | null;
         };
         /** HostEvidence */
@@ -2375,6 +3828,22 @@ export interface components {
             /** @description Of open findings. */
             counts: components["schemas"]["PriorityCounts"];
             top_finding: components["schemas"]["TopFinding"] | null;
+            /**
+             * Trend
+             * @description The counts after each of its last 24 captures, the oldest first.
+             */
+            trend: components["schemas"]["TrendPoint"][];
+            /**
+             * Polled At
+             * @description When its agent last polled, to within minutes. Null if it never has.
+             */
+            polled_at: string | null;
+            /** Silent */
+            silent: boolean;
+            /** Retired At */
+            retired_at: string | null;
+            /** Is Demo */
+            is_demo: boolean;
         };
         /** HostTags */
         HostTags: {
@@ -2422,6 +3891,45 @@ export interface components {
              */
             host_ids?: string[] | null;
         };
+        /** ImportPreview */
+        ImportPreview: {
+            /**
+             * Hostname
+             * @description The host that the inputs name, if any.
+             */
+            hostname: string | null;
+            /**
+             * Is Bundle
+             * @description It is an agent's bundle, so it has no `inputs`.
+             */
+            is_bundle: boolean;
+            /** Inputs */
+            inputs: components["schemas"]["Input"][];
+            /** Findings */
+            findings: components["schemas"]["FindingOutline"][];
+            /** Next Commands */
+            next_commands: components["schemas"]["NextCommand"][];
+            /** Checks Run */
+            checks_run: number;
+            /** Checks Skipped */
+            checks_skipped: number;
+        };
+        /** ImportReceipt */
+        ImportReceipt: {
+            /**
+             * Host Id
+             * Format: uuid
+             */
+            host_id: string;
+            /**
+             * Bundle Id
+             * Format: uuid
+             * @description Its report follows at `GET /bundles/{id}`.
+             */
+            bundle_id: string;
+            /** Duplicate */
+            duplicate: boolean;
+        };
         /**
          * Input
          * @description A file, or one command's output inside a transcript.
@@ -2450,6 +3958,54 @@ export interface components {
              * @default []
              */
             notes: string[];
+        };
+        /** InputFormat */
+        InputFormat: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+        };
+        /** IntegrationForm */
+        IntegrationForm: {
+            /** Name */
+            name: string;
+            /** Settings */
+            settings: components["schemas"]["JiraCloudSettings-Input"] | components["schemas"]["JiraDataCenterSettings-Input"] | components["schemas"]["GitHubSettings-Input"] | components["schemas"]["GitLabSettings-Input"] | components["schemas"]["ServiceNowSettings-Input"] | components["schemas"]["SlackSettings-Input"] | components["schemas"]["WebhookSettings-Input"] | components["schemas"]["EmailSettings-Input"];
+            /**
+             * Secret
+             * @description A token, a password, a signing key or Slack's address. Left out, the saved one stays.
+             */
+            secret?: string | null;
+        };
+        /** IntegrationName */
+        IntegrationName: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Name */
+            name: string;
+            /** Kind */
+            kind: string;
+        };
+        /** IntegrationOut */
+        IntegrationOut: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Name */
+            name: string;
+            /** Settings */
+            settings: components["schemas"]["JiraCloudSettings-Output"] | components["schemas"]["JiraDataCenterSettings-Output"] | components["schemas"]["GitHubSettings-Output"] | components["schemas"]["GitLabSettings-Output"] | components["schemas"]["ServiceNowSettings-Output"] | components["schemas"]["SlackSettings-Output"] | components["schemas"]["WebhookSettings-Output"] | components["schemas"]["EmailSettings-Output"];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /** Invitation */
         Invitation: {
@@ -2549,6 +4105,138 @@ export interface components {
              */
             token: string;
         };
+        /** JiraCloudSettings */
+        "JiraCloudSettings-Input": {
+            /** Url */
+            url: string;
+            /** Project */
+            project: string;
+            /**
+             * Issue Type
+             * @default Task
+             */
+            issue_type?: string;
+            /**
+             * Fields
+             * @description Other fields of a new issue, as Jira's API takes them.
+             */
+            fields?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "jira-cloud";
+            /**
+             * Username
+             * @description The account's email address.
+             */
+            username: string;
+        };
+        /** JiraCloudSettings */
+        "JiraCloudSettings-Output": {
+            /** Url */
+            url: string;
+            /** Project */
+            project: string;
+            /**
+             * Issue Type
+             * @default Task
+             */
+            issue_type: string;
+            /**
+             * Fields
+             * @description Other fields of a new issue, as Jira's API takes them.
+             */
+            fields: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "jira-cloud";
+            /**
+             * Username
+             * @description The account's email address.
+             */
+            username: string;
+        };
+        /** JiraDataCenterSettings */
+        "JiraDataCenterSettings-Input": {
+            /** Url */
+            url: string;
+            /** Project */
+            project: string;
+            /**
+             * Issue Type
+             * @default Task
+             */
+            issue_type?: string;
+            /**
+             * Fields
+             * @description Other fields of a new issue, as Jira's API takes them.
+             */
+            fields?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "jira-data-center";
+        };
+        /** JiraDataCenterSettings */
+        "JiraDataCenterSettings-Output": {
+            /** Url */
+            url: string;
+            /** Project */
+            project: string;
+            /**
+             * Issue Type
+             * @default Task
+             */
+            issue_type: string;
+            /**
+             * Fields
+             * @description Other fields of a new issue, as Jira's API takes them.
+             */
+            fields: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "jira-data-center";
+        };
+        JsonValue: unknown;
+        /** Level */
+        Level: {
+            /** Mean */
+            mean: number;
+            /** Peak */
+            peak: number;
+        };
+        /** LinkedFinding */
+        LinkedFinding: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Host Id
+             * Format: uuid
+             */
+            host_id: string;
+            /** Hostname */
+            hostname: string;
+            priority: components["schemas"]["Priority"];
+            /** Title */
+            title: string;
+        };
         /** LiveValue */
         LiveValue: {
             /** Setting */
@@ -2588,6 +4276,29 @@ export interface components {
             /** Changes Between */
             changes_between: components["schemas"]["AppliedChange"][];
             evidence: components["schemas"]["HostEvidence"];
+        };
+        /** LoadTestEntry */
+        LoadTestEntry: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "load-test";
+            /** Name */
+            name: string;
+            phase: components["schemas"]["LoadTestPhase"];
+            /** Ok Rps */
+            ok_rps: number | null;
         };
         /** LoadTestOut */
         LoadTestOut: {
@@ -2749,6 +4460,15 @@ export interface components {
              */
             high: boolean;
         };
+        /** MeasurementPair */
+        MeasurementPair: {
+            /** Label */
+            label: string;
+            /** Unit */
+            unit: string;
+            left: components["schemas"]["Level"] | null;
+            right: components["schemas"]["Level"] | null;
+        };
         /** Member */
         Member: {
             /**
@@ -2802,6 +4522,33 @@ export interface components {
             /** Mean Ms */
             mean_ms: number | null;
         };
+        /** MuteDetail */
+        MuteDetail: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Rule */
+            rule: string;
+            /** Subject */
+            subject: string | null;
+            /** Host Id */
+            host_id: string | null;
+            /** Hostname */
+            hostname: string | null;
+            /** Tag */
+            tag: string | null;
+            /** Reason */
+            reason: string;
+            /** Created By */
+            created_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
         /** NewApprovalRule */
         NewApprovalRule: {
             /**
@@ -2839,6 +4586,22 @@ export interface components {
             /** Body */
             body: string;
         };
+        /** NewMute */
+        NewMute: {
+            /** Rule */
+            rule: string;
+            /**
+             * Subject
+             * @description Leave it out to mute every subject.
+             */
+            subject?: string | null;
+            /** Host Id */
+            host_id?: string | null;
+            /** Tag */
+            tag?: string | null;
+            /** Reason */
+            reason: string;
+        };
         /** NewRevision */
         NewRevision: {
             /**
@@ -2856,6 +4619,29 @@ export interface components {
             /** @description Left out, the comment is about the whole change. */
             anchor?: components["schemas"]["Anchor"] | null;
         };
+        /** NewThreshold */
+        NewThreshold: {
+            /** Rule */
+            rule: string;
+            /** Name */
+            name: string;
+            /**
+             * Tag
+             * @description Null for every host of the organisation.
+             */
+            tag?: string | null;
+            /** Value */
+            value: number;
+        };
+        /** NewTicket */
+        NewTicket: {
+            /**
+             * Integration Id
+             * Format: uuid
+             * @description One of `GET /trackers`.
+             */
+            integration_id: string;
+        };
         /**
          * NextCommand
          * @description A command whose output would settle what the inputs leave open.
@@ -2865,6 +4651,45 @@ export interface components {
             command: string;
             /** Why */
             why: string;
+        };
+        /**
+         * NotificationEvent
+         * @enum {string}
+         */
+        NotificationEvent: "p0" | "review" | "verdict";
+        /** OddHost */
+        OddHost: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Hostname */
+            hostname: string;
+            /** Value */
+            value: string;
+        };
+        /** OddSetting */
+        OddSetting: {
+            /** Name */
+            name: string;
+            /** Usual */
+            usual: string;
+            /** Usual Count */
+            usual_count: number;
+            /**
+             * Usual Host Id
+             * Format: uuid
+             * @description One host that has the usual value, to compare with.
+             */
+            usual_host_id: string;
+            /** Odd Count */
+            odd_count: number;
+            /**
+             * Odd
+             * @description At most 20 of them.
+             */
+            odd: components["schemas"]["OddHost"][];
         };
         /**
          * Offer
@@ -2934,6 +4759,68 @@ export interface components {
             /** Current */
             current: boolean;
         };
+        /**
+         * OrderKind
+         * @enum {string}
+         */
+        OrderKind: "collect" | "rotate-credential";
+        /** OrderProgress */
+        OrderProgress: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            kind: components["schemas"]["OrderKind"];
+            /** Arguments */
+            arguments: {
+                [key: string]: unknown;
+            };
+            /** Requested By */
+            requested_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            stage: components["schemas"]["OrderStage"];
+            /**
+             * Running Seconds
+             * @description Since the agent started on it, by the server's clock.
+             */
+            running_seconds: number | null;
+            /** Error */
+            error: string | null;
+            /** Bundle Id */
+            bundle_id: string | null;
+        };
+        /** OrderReport */
+        OrderReport: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "running" | "done" | "failed";
+            /**
+             * Error
+             * @default
+             */
+            error?: string;
+            /** Result */
+            result?: {
+                [key: string]: unknown;
+            };
+        };
+        /**
+         * OrderStage
+         * @enum {string}
+         */
+        OrderStage: "waiting" | "running" | "uploading" | "analyzing" | "done" | "failed";
         /** OrganisationInfo */
         OrganisationInfo: {
             /**
@@ -2948,6 +4835,24 @@ export interface components {
         OrganisationRequest: {
             /** Name */
             name: string;
+        };
+        /** Outliers */
+        Outliers: {
+            /**
+             * Hosts
+             * @description The analysed hosts with the tag.
+             */
+            hosts: number;
+            /**
+             * Settings
+             * @description Those on which more than half of the hosts that have them agree, but not all.
+             */
+            settings: components["schemas"]["OddSetting"][];
+            /**
+             * Split
+             * @description Settings that differ without such a majority.
+             */
+            split: string[];
         };
         /** Page[AppliedChange] */
         Page_AppliedChange_: {
@@ -2979,10 +4884,30 @@ export interface components {
              */
             next: string | null;
         };
+        /** Page[BundleFile] */
+        Page_BundleFile_: {
+            /** Items */
+            items: components["schemas"]["BundleFile"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
         /** Page[BundleSummary] */
         Page_BundleSummary_: {
             /** Items */
             items: components["schemas"]["BundleSummary"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[CauseLink] */
+        Page_CauseLink_: {
+            /** Items */
+            items: components["schemas"]["CauseLink"][];
             /**
              * Next
              * @description Pass it as `cursor` to get the next page.
@@ -2999,10 +4924,70 @@ export interface components {
              */
             next: string | null;
         };
+        /** Page[DeliveryOut] */
+        Page_DeliveryOut_: {
+            /** Items */
+            items: components["schemas"]["DeliveryOut"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[FindingGroup] */
+        Page_FindingGroup_: {
+            /** Items */
+            items: components["schemas"]["FindingGroup"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[FindingStep] */
+        Page_FindingStep_: {
+            /** Items */
+            items: components["schemas"]["FindingStep"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
         /** Page[HostSummary] */
         Page_HostSummary_: {
             /** Items */
             items: components["schemas"]["HostSummary"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[InputFormat] */
+        Page_InputFormat_: {
+            /** Items */
+            items: components["schemas"]["InputFormat"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[IntegrationName] */
+        Page_IntegrationName_: {
+            /** Items */
+            items: components["schemas"]["IntegrationName"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[IntegrationOut] */
+        Page_IntegrationOut_: {
+            /** Items */
+            items: components["schemas"]["IntegrationOut"][];
             /**
              * Next
              * @description Pass it as `cursor` to get the next page.
@@ -3033,6 +5018,16 @@ export interface components {
         Page_Member_: {
             /** Items */
             items: components["schemas"]["Member"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[MuteDetail] */
+        Page_MuteDetail_: {
+            /** Items */
+            items: components["schemas"]["MuteDetail"][];
             /**
              * Next
              * @description Pass it as `cursor` to get the next page.
@@ -3073,6 +5068,16 @@ export interface components {
         Page_ThreadOut_: {
             /** Items */
             items: components["schemas"]["ThreadOut"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[ThresholdOverride] */
+        Page_ThresholdOverride_: {
+            /** Items */
+            items: components["schemas"]["ThresholdOverride"][];
             /**
              * Next
              * @description Pass it as `cursor` to get the next page.
@@ -3199,6 +5204,68 @@ export interface components {
              */
             edit_managed: boolean;
         };
+        /** Poll */
+        Poll: {
+            /** Hostname */
+            hostname: string;
+            /**
+             * Machine Id
+             * @default
+             */
+            machine_id?: string;
+            /**
+             * Agent Version
+             * @default
+             */
+            agent_version?: string;
+            /**
+             * Boot Id
+             * @default
+             */
+            boot_id?: string;
+            /**
+             * Uptime Seconds
+             * @default 0
+             */
+            uptime_seconds?: number;
+            /**
+             * Arch
+             * @default
+             */
+            arch?: string;
+            /**
+             * Uid
+             * @default 0
+             */
+            uid?: number;
+            /**
+             * Waiting Bundles
+             * @default 0
+             */
+            waiting_bundles?: number;
+            /**
+             * Accepts
+             * @description The kinds of order that this agent takes. It is sent no others.
+             */
+            accepts?: string[];
+            /** Reports */
+            reports?: components["schemas"]["OrderReport"][];
+        };
+        /** PollAnswer */
+        PollAnswer: {
+            /**
+             * Orders
+             * @description Each is repeated until the agent reports on it.
+             */
+            orders: components["schemas"]["AgentOrder"][];
+            /** Poll Seconds */
+            poll_seconds: number;
+            /**
+             * Paused
+             * @description The host is retired, so the agent should capture and upload nothing.
+             */
+            paused: boolean;
+        };
         /**
          * PoolNginxUpstream
          * @description Also mends a `keepalive` that lacks its headers.
@@ -3273,6 +5340,14 @@ export interface components {
              * @enum {string}
              */
             broker: "ok" | "unreachable";
+        };
+        /** Reanalysis */
+        Reanalysis: {
+            /**
+             * Hosts
+             * @description How many hosts have bundles that will be analysed again.
+             */
+            hosts: number;
         };
         /**
          * RemoveSpringProperty
@@ -3416,6 +5491,14 @@ export interface components {
             saturation: components["schemas"]["Measure"] | null;
             errors: components["schemas"]["Measure"] | null;
         };
+        /** Retention */
+        Retention: {
+            /**
+             * Hours
+             * @description How long a bundle stays after it arrives, unless something needs it.
+             */
+            hours: number;
+        };
         /** Reviewer */
         Reviewer: {
             /**
@@ -3491,6 +5574,13 @@ export interface components {
             /** Back Out */
             back_out: components["schemas"]["Step"][];
         };
+        /** SearchResults */
+        SearchResults: {
+            /** Hosts */
+            hosts: components["schemas"]["FoundHost"][];
+            /** Changes */
+            changes: components["schemas"]["FoundChange"][];
+        };
         /**
          * Series
          * @description Values over the capture, as (seconds since its start, value).
@@ -3504,6 +5594,44 @@ export interface components {
             points: (number)[][];
             /** Threshold */
             threshold: number | null;
+        };
+        /** ServiceNowSettings */
+        "ServiceNowSettings-Input": {
+            /** Url */
+            url: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "servicenow";
+            /** Username */
+            username: string;
+            /**
+             * Fields
+             * @description Other fields of a new change request, such as `assignment_group`.
+             */
+            fields?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+        };
+        /** ServiceNowSettings */
+        "ServiceNowSettings-Output": {
+            /** Url */
+            url: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "servicenow";
+            /** Username */
+            username: string;
+            /**
+             * Fields
+             * @description Other fields of a new change request, such as `assignment_group`.
+             */
+            fields: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
         };
         /** SessionInfo */
         SessionInfo: {
@@ -3886,6 +6014,41 @@ export interface components {
             /** Value */
             value: string;
         };
+        /** SettingPair */
+        SettingPair: {
+            /** Name */
+            name: string;
+            /**
+             * Left
+             * @description None when that capture did not show the setting.
+             */
+            left: string | null;
+            /** Right */
+            right: string | null;
+        };
+        /** SettingsEntry */
+        SettingsEntry: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "settings";
+            /**
+             * Differences
+             * @description `left` is the value before, and `right` the value after.
+             */
+            differences: components["schemas"]["SettingPair"][];
+        };
         /** SetupRequest */
         SetupRequest: {
             /** Token */
@@ -3926,6 +6089,46 @@ export interface components {
             email: string;
             /** Password */
             password: string;
+        };
+        /**
+         * SlackSettings
+         * @description Its webhook's address is the secret.
+         */
+        "SlackSettings-Input": {
+            /**
+             * Events
+             * @default [
+             *       "p0",
+             *       "review",
+             *       "verdict"
+             *     ]
+             */
+            events?: components["schemas"]["NotificationEvent"][];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "slack";
+        };
+        /**
+         * SlackSettings
+         * @description Its webhook's address is the secret.
+         */
+        "SlackSettings-Output": {
+            /**
+             * Events
+             * @default [
+             *       "p0",
+             *       "review",
+             *       "verdict"
+             *     ]
+             */
+            events: components["schemas"]["NotificationEvent"][];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "slack";
         };
         /**
          * Source
@@ -4132,6 +6335,44 @@ export interface components {
             /** Description */
             description: string;
         };
+        /** ThresholdOverride */
+        ThresholdOverride: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Rule */
+            rule: string;
+            /** Name */
+            name: string;
+            /** Tag */
+            tag: string | null;
+            /** Value */
+            value: number;
+            /** Set By */
+            set_by: string;
+            /**
+             * Set At
+             * Format: date-time
+             */
+            set_at: string;
+        };
+        /**
+         * TicketFormat
+         * @enum {string}
+         */
+        TicketFormat: "md" | "json" | "csv" | "html";
+        /** TimelinePage */
+        TimelinePage: {
+            /** Items */
+            items: (components["schemas"]["BundleEntry"] | components["schemas"]["FindingEntry"] | components["schemas"]["SettingsEntry"] | components["schemas"]["ChangeEntry"] | components["schemas"]["LoadTestEntry"])[];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
         /** TokenInfo */
         TokenInfo: {
             /**
@@ -4248,6 +6489,15 @@ export interface components {
             host_id: string;
             state: components["schemas"]["FindingState"];
             /**
+             * State By
+             * @description Who put it in that state.
+             */
+            state_by: string | null;
+            /** State Note */
+            state_note: string | null;
+            /** Snoozed Until */
+            snoozed_until: string | null;
+            /**
              * First Seen At
              * Format: date-time
              */
@@ -4267,6 +6517,11 @@ export interface components {
              */
             held_reason: string | null;
             /**
+             * From Import
+             * @description Its evidence was pasted, not captured by an agent.
+             */
+            from_import: boolean;
+            /**
              * First Bundle Id
              * Format: uuid
              */
@@ -4276,6 +6531,38 @@ export interface components {
              * Format: uuid
              */
             latest_bundle_id: string;
+        };
+        /** TrendPoint */
+        TrendPoint: {
+            /** P0 */
+            p0: number;
+            /** P1 */
+            p1: number;
+            /** P2 */
+            p2: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+        };
+        /** Triage */
+        Triage: {
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "acknowledged" | "open" | "snoozed" | "resolved";
+            /**
+             * Until
+             * @description When a snooze ends.
+             */
+            until?: string | null;
+            /**
+             * Note
+             * @default
+             */
+            note?: string;
         };
         /**
          * TypedFigures
@@ -4343,6 +6630,44 @@ export interface components {
          * @enum {string}
          */
         Verdict: "improved" | "regressed" | "mixed" | "no-change" | "inconclusive";
+        /** WebhookSettings */
+        "WebhookSettings-Input": {
+            /**
+             * Events
+             * @default [
+             *       "p0",
+             *       "review",
+             *       "verdict"
+             *     ]
+             */
+            events?: components["schemas"]["NotificationEvent"][];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "webhook";
+            /** Url */
+            url: string;
+        };
+        /** WebhookSettings */
+        "WebhookSettings-Output": {
+            /**
+             * Events
+             * @default [
+             *       "p0",
+             *       "review",
+             *       "verdict"
+             *     ]
+             */
+            events: components["schemas"]["NotificationEvent"][];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "webhook";
+            /** Url */
+            url: string;
+        };
         /**
          * Workload
          * @description How busy the host was, so that a quiet capture cannot clear a fault that needs load.
@@ -5367,6 +7692,345 @@ export interface operations {
             };
         };
     };
+    get_install_script: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: "tunediff-agent-linux-amd64" | "tunediff-agent-linux-arm64" | "SHA256SUMS";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentStatus"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    collect_now: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CollectRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrderProgress"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rotate_agent_credential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrderProgress"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_agent_credential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retire_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    enroll_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnrollRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Enrollment"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    poll_for_orders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Poll"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PollAnswer"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    renew_agent_credential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Enrollment"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_audit_entries: {
         parameters: {
             query?: {
@@ -5468,6 +8132,70 @@ export interface operations {
                 };
                 content: {
                     "text/csv": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_bundle_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bundle_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_BundleFile_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_bundle_file: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                bundle_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BundleFileText"];
                 };
             };
             /** @description An error */
@@ -5606,6 +8334,159 @@ export interface operations {
                 };
                 content: {
                     "application/gzip": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reanalyze_bundle: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bundle_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reanalysis"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reanalyze_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reanalysis"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reanalyze_fleet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reanalysis"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_retention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_retention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Retention"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
                 };
             };
             /** @description An error */
@@ -6426,10 +9307,161 @@ export interface operations {
             };
         };
     };
+    compare_captures: {
+        parameters: {
+            query: {
+                /** @description A bundle's id, or a host's for its latest bundle */
+                left: string;
+                /** @description A bundle's id, or a host's for its latest bundle */
+                right: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CaptureComparison"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_outliers: {
+        parameters: {
+            query: {
+                tag: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outliers"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_demo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DemoStatus"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    load_demo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DemoStatus"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_demo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_findings: {
         parameters: {
             query?: {
-                state?: components["schemas"]["FindingState"];
+                /** @description Repeat it for several. Default: open and acknowledged */
+                state?: components["schemas"]["FindingState"][] | null;
                 cursor?: string | null;
                 limit?: number;
             };
@@ -6448,6 +9480,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_TrackedFinding_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_cause_links: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CauseLink_"];
                 };
             };
             /** @description An error */
@@ -6492,6 +9555,200 @@ export interface operations {
             };
         };
     };
+    set_finding_state: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                finding_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Triage"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrackedFinding"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_finding_events: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                finding_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_FindingStep_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_mutes: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_MuteDetail_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_mute: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMute"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MuteDetail"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_finding_mutes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                finding_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_MuteDetail_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_mute: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                mute_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_rules: {
         parameters: {
             query?: never;
@@ -6508,39 +9765,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_RuleInfo_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    enroll_agent: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["EnrollRequest"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Enrollment"];
                 };
             };
             /** @description An error */
@@ -6590,6 +9814,12 @@ export interface operations {
                 q?: string;
                 /** @description Repeat it to require several */
                 tag?: string[] | null;
+                /** @description A priority is that of its worst finding */
+                status?: ("p0" | "p1" | "p2" | "clear" | "unanalyzed" | "silent" | "retired") | null;
+                /** @description It has this finding open */
+                rule?: string;
+                sort?: "urgency" | "name" | "last-seen";
+                reverse?: boolean;
                 cursor?: string | null;
                 limit?: number;
             };
@@ -6701,6 +9931,356 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_TagCount_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_import_formats: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_InputFormat_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_import: {
+        parameters: {
+            query?: {
+                host_id?: string | null;
+                /** @description NAME=FORMAT, as for `tunediff analyze --as` */
+                read_as?: string[] | null;
+                /** @description Of a body that is not a form */
+                name?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    files?: string[];
+                };
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_import: {
+        parameters: {
+            query?: {
+                host_id?: string | null;
+                /** @description Made if there is no such host */
+                hostname?: string | null;
+                /** @description NAME=FORMAT, as for `tunediff analyze --as` */
+                read_as?: string[] | null;
+                /** @description Of a body that is not a form */
+                name?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    files?: string[];
+                };
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description That bundle was already stored */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportReceipt"];
+                };
+            };
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportReceipt"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_integrations: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_IntegrationOut_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_integration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IntegrationForm"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IntegrationOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_integration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                integration_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IntegrationForm"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IntegrationOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_integration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                integration_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    test_integration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                integration_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionTest"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_deliveries: {
+        parameters: {
+            query?: {
+                change_id?: string | null;
+                state?: components["schemas"]["DeliveryState"] | null;
+                purpose?: components["schemas"]["DeliveryPurpose"][] | null;
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_DeliveryOut_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retry_delivery: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                delivery_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeliveryOut"];
                 };
             };
             /** @description An error */
@@ -7087,9 +10667,227 @@ export interface operations {
             };
         };
     };
-    download_ticket: {
+    list_finding_groups: {
+        parameters: {
+            query?: {
+                /** @description Repeat it to require several */
+                tag?: string[] | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_FindingGroup_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    select_fixes: {
+        parameters: {
+            query: {
+                rule: string;
+                /** @description Repeat it to require several */
+                tag?: string[] | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FixSelection"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_gains: {
         parameters: {
             query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Gains"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_everything: {
+        parameters: {
+            query?: {
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchResults"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_thresholds: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ThresholdOverride_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_threshold: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewThreshold"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ThresholdOverride"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_threshold: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                threshold_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_ticket: {
+        parameters: {
+            query?: {
+                format?: components["schemas"]["TicketFormat"];
+            };
             header?: never;
             path: {
                 change_id: string;
@@ -7105,6 +10903,112 @@ export interface operations {
                 };
                 content: {
                     "text/markdown": string;
+                    "application/json": string;
+                    "text/csv": string;
+                    "text/html": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_trackers: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_IntegrationName_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_ticket: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTicket"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeliveryOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_timeline: {
+        parameters: {
+            query?: {
+                /** @description Repeat it for several */
+                kind?: ("bundle" | "finding" | "settings" | "change" | "load-test")[] | null;
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TimelinePage"];
                 };
             };
             /** @description An error */

@@ -1,14 +1,27 @@
+import csv
+import io
 import re
+from html import unescape
 
 from markdown_it import MarkdownIt
 
-from tests.engine.builders import overloaded_nginx
+from tests.engine.builders import nginx_conf, overloaded_nginx
 from tests.engine.formats.loadtests.results import wrk
-from tests.server.changes.scenes import act, draft, in_review, propose, url
+from tests.server.changes.scenes import (
+    act,
+    draft,
+    edit_of,
+    in_review,
+    propose,
+    revise,
+    url,
+    with_conf,
+)
 from tests.server.harness import ok
 
 SECTIONS = [
     "Summary",
+    "Status",
     "Hosts",
     "Evidence",
     "Diffs",
@@ -42,8 +55,11 @@ def test_the_ticket_follows_the_change(server, admin):
     ticket = sections(admin, change)
     assert "| Reviewer |" in ticket["Approvals"]
     assert change["content_hash"] in ticket["Approvals"]
-    assert "| Successful requests | 120/s | 3,264/s |" in ticket["Before and after"]
-    assert "one run a side proves nothing" in ticket["Before and after"]
+    (judged,) = ok(admin.get(url(change, "/verdict")))["hosts"]
+    row = judged["comparison"]["rows"][0]
+    assert f"| Successful requests | {row['before']} | 3,264/s |" in ticket["Before and after"]
+    shown = unescape(re.sub("<[^>]*>", "", MarkdownIt().render(ticket["Before and after"])))
+    assert judged["comparison"]["summary"] in shown
 
 
 def test_identical_diffs_are_shown_once(server, admin):
@@ -59,4 +75,60 @@ def test_text_from_hosts_and_people_adds_no_markup(server, admin):
     assert list(sections(admin, change)) == SECTIONS
     html = MarkdownIt().render(admin.get(url(change, "/ticket")).text)
     assert "&lt;img src=x&gt; [a](b)" in html
-    assert not re.search("<(img|a|script)", html)
+    assert re.findall("<(img|a|script)", html) == ["a"], "only the link back"
+
+    page = admin.get(url(change, "/ticket?format=html")).text
+    assert "&lt;img src=x&gt; [a](b)" in page
+    assert re.findall("<(img|a|script|link)", page) == ["a"]
+
+
+def test_every_format_holds_the_same_diffs(server, admin):
+    change = draft(server, admin, overloaded_nginx("=cmd|calc"), description="@SUM(A1)")
+    diffs = [file["diff"] for file in change["hosts"][0]["plan"]["changes"]]
+
+    def fetch(form):
+        response = admin.get(url(change, "/ticket"), params={"format": form})
+        assert f'filename="change-1.{form}"' in response.headers["content-disposition"]
+        return response
+
+    blocks = next(s for s in fetch("json").json()["sections"] if s["key"] == "diffs")["blocks"]
+    assert [block["text"] for block in blocks if block["kind"] == "code"] == diffs
+    page = unescape(re.sub("<[^>]*>", "", fetch("html").text))
+    assert all(diff in page for diff in diffs)
+    rows = list(csv.DictReader(io.StringIO(fetch("csv").content.decode("utf-8-sig"))))
+    assert [row["value"].lstrip("'") + "\n" for row in rows if row["field"] == "diff"] == diffs
+    cells = {cell for row in rows for cell in row.values()}
+    assert {"'=cmd|calc", "'@SUM(A1)"} <= cells
+    assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
+
+
+def test_the_ticket_says_where_the_change_stands(server, admin):
+    reviewer = server.user("approver", "Reviewer")
+    ok(admin.post("/api/v1/approval-rules", json={"approvals": 2}))
+    host = server.host_with(overloaded_nginx().build())
+    change = ok(propose(admin, host))
+    change = ok(revise(admin, change, values={edit_of(change, "somaxconn")["id"]: "7777"}))
+    ok(act(admin, change, "request-review"))
+    ok(act(reviewer, change, "approve"))
+    ticket = sections(admin, change)
+    assert "→ 7777" in ticket["Summary"]
+    assert "do not apply it" in ticket["Status"]
+    assert "Revision 2 replaces" in ticket["Status"]
+    assert "1 given, 2 needed" in ticket["Approvals"]
+
+    ok(act(server.user("approver"), change, "approve"))
+    ok(act(admin, change, "mark-applied"))
+    assert "unconfirmed" in sections(admin, change)["Hosts"]
+    ok(act(admin, change, "mark-rolled-back", comment="It hurt."))
+    ticket = sections(admin, change)
+    assert "It hurt." in ticket["Status"]
+    assert "| Rolled back 20" in ticket["Hosts"]
+
+
+def test_a_stale_ticket_says_so(server, admin):
+    host = server.host_with(overloaded_nginx().build())
+    change = ok(propose(admin, host))
+    host.upload(with_conf(overloaded_nginx(), "# Edited\n" + nginx_conf()).build())
+    ticket = sections(admin, change)
+    assert "It is stale" in ticket["Status"]
+    assert "/etc/nginx/nginx.conf" in ticket["Hosts"]

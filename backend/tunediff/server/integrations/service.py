@@ -19,7 +19,7 @@ from tunediff.server.integrations.secrets import seal, unseal
 from tunediff.server.platform.allowlist import Allowlist
 from tunediff.server.platform.database import settings_of
 from tunediff.server.platform.errors import InvalidError
-from tunediff.trackers.remote import RemoteError, expected_answers
+from tunediff.trackers.remote import RemoteError, basic, expected_answers
 
 MIN_SIGNING_KEY = 24
 MAX_ERROR_LENGTH = 600
@@ -86,9 +86,17 @@ def connected(db: Session, integration: Integration) -> Iterator[Connection]:
             yield Connection(settings, secret, outbound)
     except RemoteError as error:
         message = str(error)
-        # Servers quote requests in their errors. The end of a webhook's address is its token.
-        token = secret.rstrip("/").rpartition("/")[2] if settings.kind == "slack" else ""
-        for hidden in filter(None, (secret, token)):
+        # Servers quote requests in their errors.
+        for hidden in filter(None, _forms_of(secret, settings)):
             message = message.replace(hidden, "[hidden]")
         error.args = (message[:MAX_ERROR_LENGTH],)
         raise
+
+
+def _forms_of(secret: str, settings: IntegrationSettings) -> Iterator[str]:
+    if username := getattr(settings, "username", None):
+        yield basic(username, secret)["Authorization"].removeprefix("Basic ")
+    yield secret
+    if settings.kind == "slack":
+        # The end of a webhook's address is its token.
+        yield secret.rstrip("/").rpartition("/")[2]

@@ -28,6 +28,7 @@ from tunediff.trackers.remote import RefusedError, UnavailableError
 CLOCK_SKEW = timedelta(hours=1)
 
 _COMMENT_SECTIONS = {
+    "status": ("status", "approvals"),
     "verdict": ("status", "hosts", "result"),
     "revision": ("status", "diffs", "risk", "implementation", "back_out", "approvals"),
 }

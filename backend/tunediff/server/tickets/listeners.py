@@ -2,9 +2,11 @@ from sqlalchemy.orm import Session
 
 from tunediff.server.changes.history import CHANGE_EVENT
 from tunediff.server.changes.models import Change, ChangeEvent
-from tunediff.server.changes.workflow import ChangeAction
+from tunediff.server.changes.workflow import ChangeAction, ChangeState
 from tunediff.server.tickets.filing import follow_up
 from tunediff.server.tickets.status import OUTCOMES
+
+_STOPS = (ChangeAction.REQUEST_CHANGES, ChangeAction.MARK_STALE, ChangeAction.CLOSE)
 
 
 @CHANGE_EVENT.listen
@@ -14,3 +16,8 @@ def keep_tickets_current(db: Session, change: Change, event: ChangeEvent) -> Non
     elif event.action in (ChangeAction.REVISE, ChangeAction.REGENERATE):
         # Otherwise someone could apply the ticket's old diffs.
         follow_up(db, change, "revision")
+    elif event.action in _STOPS or (
+        event.action == ChangeAction.APPROVE and change.state == ChangeState.APPROVED
+    ):
+        # The ticket says whether it may be applied, and that has changed.
+        follow_up(db, change, "status")

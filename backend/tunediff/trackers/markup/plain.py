@@ -17,7 +17,11 @@ def plain(sections: Sequence[Section]) -> str:
     for section in sections:
         parts.append(one_line(section.title).upper())
         parts.extend(map(_block, section.blocks))
-    return _ACTIVE.sub(r"\g<0> ", "\n\n".join(part for part in parts if part))
+    return inert("\n\n".join(part for part in parts if part))
+
+
+def inert(text: str) -> str:
+    return _ACTIVE.sub(r"\g<0> ", text)
 
 
 def _block(block: Block) -> str:

@@ -5,6 +5,7 @@ import { type Change, type ChangeHost, exportUrl } from "./api";
 
 export function Exports({ change, host }: { change: Change; host: ChangeHost }) {
   const forHost = change.hosts.length > 1 ? ` for ${host.name}` : "";
+  const ticket = (format: string) => `${exportUrl(change, "ticket")}?format=${format}`;
   const item = (label: string, href: string) => (
     <Menu.Item component="a" href={href} download>
       {label}
@@ -22,6 +23,9 @@ export function Exports({ change, host }: { change: Change; host: ChangeHost }) 
         </Button>
       </Menu.Target>
       <Menu.Dropdown>
+        {change.stale && (
+          <Menu.Label c="var(--td-warn)">Stale: regenerate before you apply</Menu.Label>
+        )}
         {host.plan.changes.length > 0 && (
           <>
             {item(`Patch${forHost}`, exportUrl(change, "patch", host))}
@@ -29,7 +33,11 @@ export function Exports({ change, host }: { change: Change; host: ChangeHost }) 
           </>
         )}
         {change.diffs.length > 0 && item("Ansible playbook", exportUrl(change, "playbook"))}
-        {item("Ticket as Markdown", exportUrl(change, "ticket"))}
+        {change.diffs.length > 0 && <Menu.Divider />}
+        {item("Ticket as Markdown", ticket("md"))}
+        {item("Ticket as a printable page", ticket("html"))}
+        {item("Ticket as JSON", ticket("json"))}
+        {item("Ticket as CSV", ticket("csv"))}
       </Menu.Dropdown>
     </Menu>
   );
