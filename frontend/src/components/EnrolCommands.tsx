@@ -1,5 +1,7 @@
 import { Stack, Text } from "@mantine/core";
 
+import { installCommand } from "@/lib/install";
+
 import { Command } from "./Command";
 
 /** What to run on a host so that it joins the fleet. */
@@ -7,15 +9,34 @@ export function EnrolCommands({ token }: { token: string }) {
   return (
     <Stack gap={8}>
       <Text fz="sm">
-        1. Copy <code>tunediff-agent</code> to the host, and enrol it.
+        Run this on each host. It checks the download, enrols the host and starts a read-only
+        service, using sudo if it must. Repeat it to upgrade.
       </Text>
-      <Command label="enrol command">
-        {`sudo tunediff-agent enroll --server ${location.origin} --token ${token}`}
-      </Command>
-      <Text fz="sm" mt={8}>
-        2. Start it. Collecting changes nothing on the host.
-      </Text>
-      <Command label="run command">sudo tunediff-agent run</Command>
+      <Command label="install command">{installCommand({ token })}</Command>
+      <details>
+        <Text component="summary" fz="sm" c="dimmed" style={{ cursor: "pointer" }}>
+          Proxy, private CA, packages or no network
+        </Text>
+        <Stack gap={8} mt={8} fz="sm">
+          <Text inherit>
+            First export <code>https_proxy</code>, or <code>CURL_CA_BUNDLE</code> with your CA’s
+            file. The agent remembers both.
+          </Text>
+          <Text inherit>If a deb or rpm package installed the agent, run this as root:</Text>
+          <Command label="enrol command">
+            {`TUNEDIFF_ENROLL_TOKEN=${token} tunediff-agent enroll --server ${location.origin} && systemctl enable --now tunediff-agent`}
+          </Command>
+          <Text inherit>
+            If the host cannot reach this server, copy the agent there (
+            <a href="/api/v1/agent/downloads/tunediff-agent-linux-amd64">amd64</a>,{" "}
+            <a href="/api/v1/agent/downloads/tunediff-agent-linux-arm64">arm64</a>) and import the
+            file that this writes:
+          </Text>
+          <Command label="collect command">
+            sudo ./tunediff-agent collect --output bundle.tar.gz
+          </Command>
+        </Stack>
+      </details>
     </Stack>
   );
 }

@@ -8,7 +8,7 @@ from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
 from tunediff.server.agents.models import Order, OrderKind, OrderState
-from tunediff.server.agents.schemas import OrderProgress, OrderReport, Stage
+from tunediff.server.agents.schemas import OrderProgress, OrderReport, OrderStage
 from tunediff.server.bundles.models import Bundle, BundleState
 from tunediff.server.hosts.models import Host
 from tunediff.server.platform.database import lock
@@ -20,14 +20,14 @@ KEPT = timedelta(days=1)
 
 _OPEN = (OrderState.WAITING, OrderState.RUNNING)
 _OVERDUE = {
-    Stage.WAITING: "The agent did not take this order. Check that it runs and is up to date.",
-    Stage.RUNNING: "The agent started, but did not report back. It may have been restarted.",
-    Stage.UPLOADING: "The bundle has not arrived. The agent's log says why.",
+    OrderStage.WAITING: "The agent did not take this order. Check that it runs and is up to date.",
+    OrderStage.RUNNING: "The agent started, but did not report back. It may have been restarted.",
+    OrderStage.UPLOADING: "The bundle has not arrived. The agent's log says why.",
 }
 _BUNDLE_STAGES = {
-    BundleState.PENDING: Stage.ANALYZING,
-    BundleState.ANALYZED: Stage.DONE,
-    BundleState.FAILED: Stage.FAILED,
+    BundleState.PENDING: OrderStage.ANALYZING,
+    BundleState.ANALYZED: OrderStage.DONE,
+    BundleState.FAILED: OrderStage.FAILED,
 }
 
 
@@ -75,15 +75,15 @@ def cancel_all(db: Session, host: Host, cause: str) -> None:
 
 
 def progress(db: Session, order: Order) -> OrderProgress:
-    stage, error, bundle = Stage(order.state), order.error, None
+    stage, error, bundle = OrderStage(order.state), order.error, None
     if order.kind == OrderKind.COLLECT and order.state == OrderState.DONE:
         capture_id = str((order.result or {}).get("capture_id"))
         bundle = db.scalar(select(Bundle).filter_by(host_id=order.host_id, capture_id=capture_id))
-        stage = _BUNDLE_STAGES[bundle.state] if bundle else Stage.UPLOADING
+        stage = _BUNDLE_STAGES[bundle.state] if bundle else OrderStage.UPLOADING
         error = bundle.error if bundle else None
     if stage in _OVERDUE and order.expires_at <= now():
-        stage, error = Stage.FAILED, _OVERDUE[stage]
-    started_at = order.started_at if stage == Stage.RUNNING else None
+        stage, error = OrderStage.FAILED, _OVERDUE[stage]
+    started_at = order.started_at if stage == OrderStage.RUNNING else None
     return OrderProgress(
         id=order.id,
         kind=order.kind,

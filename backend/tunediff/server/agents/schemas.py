@@ -64,7 +64,7 @@ class CollectRequest(Schema):
     seconds: Annotated[int, Field(ge=1, le=300)] = 30
 
 
-class Stage(StrEnum):
+class OrderStage(StrEnum):
     WAITING = "waiting"
     RUNNING = "running"
     UPLOADING = "uploading"
@@ -79,14 +79,14 @@ class OrderProgress(Schema):
     arguments: dict[str, Any]
     requested_by: str
     created_at: datetime
-    stage: Stage
+    stage: OrderStage
     running_seconds: float | None
     """Since the agent started on it, by the server's clock."""
     error: str | None
     bundle_id: UUID | None
 
 
-class Connection(StrEnum):
+class AgentConnection(StrEnum):
     NONE = "none"
     CONNECTED = "connected"
     SILENT = "silent"
@@ -101,7 +101,7 @@ class Clone(Schema):
 
 class AgentStatus(Schema):
     hostname: str
-    connection: Connection
+    connection: AgentConnection
     """`none` until an agent has polled."""
     polled_at: datetime | None
     """To within minutes."""

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from tunediff.server.agents import credentials, orders
 from tunediff.server.agents.models import AgentRecord, Order, OrderKind
-from tunediff.server.agents.schemas import AgentStatus, Clone, Connection, OrderProgress
+from tunediff.server.agents.schemas import AgentConnection, AgentStatus, Clone, OrderProgress
 from tunediff.server.hosts.models import Host
 from tunediff.server.platform.database import lock
 from tunediff.server.platform.errors import ConflictError
@@ -17,9 +17,9 @@ from tunediff.server.platform.models import now
 CLONE_SHOWN = timedelta(hours=1)
 
 _OBSTACLES = {
-    Connection.NONE: "No agent has connected from this host. Install and start one.",
-    Connection.SILENT: "This host's agent is silent. Check that it runs and can reach the server.",
-    Connection.REVOKED: "This host's credential is revoked. Repeat the install command on it.",
+    AgentConnection.NONE: "No agent has connected from this host. Install and start one.",
+    AgentConnection.SILENT: "This host's agent is silent. Check its service and its network.",
+    AgentConnection.REVOKED: "This host's credential is revoked. Repeat the install command on it.",
 }
 
 
@@ -65,12 +65,12 @@ def retire(db: Session, host: Host) -> None:
     orders.cancel_all(db, host, "The host was retired.")
 
 
-def _connection(host: Host, issued_at: datetime | None) -> Connection:
+def _connection(host: Host, issued_at: datetime | None) -> AgentConnection:
     if host.polled_at is None:
-        return Connection.NONE
+        return AgentConnection.NONE
     if issued_at is None:
-        return Connection.REVOKED
-    return Connection.CONNECTED if host.is_polling else Connection.SILENT
+        return AgentConnection.REVOKED
+    return AgentConnection.CONNECTED if host.is_polling else AgentConnection.SILENT
 
 
 def _obstacle(host: Host, issued_at: datetime | None) -> str | None:
