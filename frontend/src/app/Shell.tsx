@@ -5,7 +5,7 @@ import { Link, Outlet, ScrollRestoration, useLocation } from "react-router";
 
 import { Logo } from "@/components/Logo";
 import { LoadingState } from "@/components/States";
-import { type NavEntry, useSlots } from "@/lib/features";
+import { type NavEntry, type ShellPart, useSlots } from "@/lib/features";
 
 import { AccountMenu } from "./AccountMenu";
 import classes from "./Shell.module.css";
@@ -15,8 +15,16 @@ function isCurrent({ to, covers = [] }: NavEntry, path: string): boolean {
   return [to, ...covers].some((prefix) => path === prefix || path.startsWith(`${prefix}/`));
 }
 
+function Parts({ parts }: { parts: ShellPart[] }) {
+  return parts.map(({ id, Component }) => (
+    <Suspense key={id}>
+      <Component />
+    </Suspense>
+  ));
+}
+
 export function Shell() {
-  const { nav } = useSlots();
+  const { nav, sidebar, banners } = useSlots();
   const { pathname } = useLocation();
   const [opened, { toggle, close }] = useDisclosure();
   return (
@@ -37,6 +45,7 @@ export function Shell() {
           aria-expanded={opened}
         />
         <div className={classes.menu} data-open={opened || undefined}>
+          <Parts parts={sidebar} />
           {nav.map((entry) => (
             <Link
               key={entry.to}
@@ -58,6 +67,7 @@ export function Shell() {
       <main id="main" tabIndex={-1} className={classes.main}>
         <div className={classes.page}>
           <StaleNotice />
+          <Parts parts={banners} />
           <Suspense fallback={<LoadingState />}>
             <Outlet />
           </Suspense>

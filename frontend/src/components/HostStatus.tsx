@@ -1,5 +1,5 @@
 import { Group } from "@mantine/core";
-import { CircleAlert, CircleCheck, Clock } from "lucide-react";
+import { Archive, CircleAlert, CircleCheck, Clock, WifiOff } from "lucide-react";
 
 import type { Schemas } from "@/api/client";
 
@@ -28,6 +28,12 @@ export function HostStatus({ host }: { host: Schemas["HostSummary"] }) {
         ) : (
           <Tag icon={Clock}>Not analysed yet</Tag>
         ))}
+      {host.silent && (
+        <Tag tone="warn" icon={WifiOff} title="Its agent has stopped, so its findings may be old">
+          Silent
+        </Tag>
+      )}
+      {host.retired_at && <Tag icon={Archive}>Retired</Tag>}
     </Group>
   );
 }

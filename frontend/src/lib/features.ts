@@ -53,6 +53,11 @@ export interface ChangePanel extends Ordered {
   Component: ComponentType<{ changeId: string; hosts: { id: string; name: string }[] }>;
 }
 
+export interface ShellPart extends Ordered {
+  id: string;
+  Component: ComponentType;
+}
+
 /** Everything that features add to the dashboard. */
 export interface Slots {
   /** Pages inside the shell, for people who are signed in. */
@@ -60,6 +65,10 @@ export interface Slots {
   /** Pages that need no session. */
   publicRoutes: RouteObject[];
   nav: NavEntry[];
+  /** Above the sidebar's links. */
+  sidebar: ShellPart[];
+  /** Above every page. */
+  banners: ShellPart[];
   settings: SettingsSection[];
   hostTabs: HostTab[];
   /** At the top right of a host's page. */
@@ -80,6 +89,8 @@ export function mergeFeatures(features: Feature[]): Slots {
     routes: features.flatMap((feature) => feature.routes ?? []),
     publicRoutes: features.flatMap((feature) => feature.publicRoutes ?? []),
     nav: inOrder(features.flatMap((feature) => feature.nav ?? [])),
+    sidebar: inOrder(features.flatMap((feature) => feature.sidebar ?? [])),
+    banners: inOrder(features.flatMap((feature) => feature.banners ?? [])),
     settings: inOrder(features.flatMap((feature) => feature.settings ?? [])),
     hostTabs: inOrder(features.flatMap((feature) => feature.hostTabs ?? [])),
     hostActions: inOrder(features.flatMap((feature) => feature.hostActions ?? [])),

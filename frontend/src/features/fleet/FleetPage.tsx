@@ -1,28 +1,36 @@
-import { Box, Paper, Stack } from "@mantine/core";
+import { Button, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Plus, Server } from "lucide-react";
+import { Plus } from "lucide-react";
+import { Link } from "react-router";
 
+import { useHasRole } from "@/api/session";
 import { DialogButton } from "@/components/DialogButton";
 import { PageHeader } from "@/components/PageHeader";
-import { EmptyState, Loaded } from "@/components/States";
+import { Loaded } from "@/components/States";
 import { plural } from "@/lib/format";
 
 import { AddHost } from "./AddHost";
 import { fleetQuery } from "./api";
+import { FindingGroups } from "./FindingGroups";
+import { FirstRun } from "./FirstRun";
+import classes from "./Fleet.module.css";
 import { FleetTotals } from "./FleetTotals";
 import { HostList } from "./HostList";
+import { ProvenGains, WaitingForMe } from "./Progress";
+import { StartHere } from "./StartHere";
 
-function NoHosts() {
+function Actions() {
   return (
-    <Paper withBorder px="md" pb={40}>
-      <EmptyState icon={Server} title="Add your first host">
-        The agent samples a host and uploads what it finds. The host appears here as soon as it
-        enrols.
-      </EmptyState>
-      <Box maw={620} mx="auto">
+    <>
+      {useHasRole("engineer") && (
+        <Button component={Link} to="/import" variant="default">
+          Paste output
+        </Button>
+      )}
+      <DialogButton label="Add host" variant="default" leftSection={<Plus size={15} />}>
         <AddHost />
-      </Box>
-    </Paper>
+      </DialogButton>
+    </>
   );
 }
 
@@ -34,21 +42,25 @@ export function FleetPage() {
       <PageHeader
         title="Fleet"
         description={hosts > 0 && `${plural(hosts, "host")}, by worst open finding.`}
-        actions={
-          hosts > 0 && (
-            <DialogButton label="Add host" variant="default" leftSection={<Plus size={15} />}>
-              <AddHost />
-            </DialogButton>
-          )
-        }
+        actions={hosts > 0 && <Actions />}
       />
       <Loaded query={fleet}>
         {(summary) =>
-          summary.hosts === 0 ? (
-            <NoHosts />
+          summary.hosts + summary.retired_hosts === 0 ? (
+            <FirstRun />
           ) : (
             <Stack gap="xl">
-              <FleetTotals summary={summary} />
+              <Stack gap="sm">
+                <StartHere />
+                <FleetTotals summary={summary} />
+              </Stack>
+              <div className={classes.columns}>
+                <FindingGroups />
+                <Stack gap="lg">
+                  <WaitingForMe />
+                  <ProvenGains />
+                </Stack>
+              </div>
               <HostList />
             </Stack>
           )

@@ -1,5 +1,5 @@
-import { Group, Paper, SimpleGrid, Text } from "@mantine/core";
-import { CircleCheck } from "lucide-react";
+import { Group, Text, UnstyledButton } from "@mantine/core";
+import { CircleCheck, WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
 
 import type { Schemas } from "@/api/client";
@@ -7,32 +7,44 @@ import { PriorityBadge } from "@/components/PriorityBadge";
 import { Tag } from "@/components/Tag";
 import { formatNumber, plural } from "@/lib/format";
 
+import { NO_FILTERS, type Status, useFilters } from "./filters";
+import classes from "./Fleet.module.css";
+import { showHostList } from "./HostList";
+
 interface TotalProps {
+  status: Status;
   label: string;
   badge: ReactNode;
   hosts: number;
   note: string;
 }
 
-function Total({ label, badge, hosts, note }: TotalProps) {
+/** A count of hosts, and a button that lists them. */
+function Total({ status, label, badge, hosts, note }: TotalProps) {
+  const [filters, change] = useFilters();
+  const pressed = filters.status === status;
+  const toggle = () => {
+    change({ ...NO_FILTERS, status: pressed ? "" : status });
+    if (!pressed) showHostList();
+  };
   return (
-    <Paper withBorder px="md" py="sm" role="group" aria-label={label}>
-      <Group justify="space-between" wrap="nowrap" gap={4}>
-        <Text fz="sm" fw={550}>
+    <UnstyledButton className={classes.total} aria-pressed={pressed} onClick={toggle}>
+      <Group component="span" justify="space-between" wrap="nowrap" gap={4}>
+        <Text span fz="sm" fw={550}>
           {label}
         </Text>
         {badge}
       </Group>
-      <Text fz="sm" c="dimmed" mt={6}>
-        <Text span fz={28} fw={600} lh={1.2} lts="-0.02em" c={hosts ? "var(--td-text)" : "dimmed"}>
+      <Text span fz="sm" c="dimmed" mt={2}>
+        <Text span fz={24} fw={600} lh={1.2} lts="-0.02em" c={hosts ? "var(--td-text)" : "dimmed"}>
           {formatNumber(hosts)}
         </Text>{" "}
         {hosts === 1 ? "host" : "hosts"}
       </Text>
-      <Text fz="xs" c="dimmed">
+      <Text span fz="xs" c="dimmed">
         {note}
       </Text>
-    </Paper>
+    </UnstyledButton>
   );
 }
 
@@ -45,17 +57,19 @@ const LEVELS = [
 export function FleetTotals({ summary }: { summary: Schemas["FleetSummary"] }) {
   const { hosts, unanalyzed_hosts: waiting, hosts_by_worst: worst, findings } = summary;
   return (
-    <SimpleGrid cols={{ base: 2, sm: 4 }} spacing="sm">
+    <div className={classes.totals}>
       {LEVELS.map(({ priority, key, label }) => (
         <Total
           key={key}
+          status={key}
           label={label}
           badge={<PriorityBadge priority={priority} />}
           hosts={worst[key]}
-          note={plural(findings[key], "open finding")}
+          note={`${plural(findings[key], `${priority} finding`)} in the fleet`}
         />
       ))}
       <Total
+        status="clear"
         label="No findings"
         badge={
           <Tag tone="good">
@@ -65,6 +79,19 @@ export function FleetTotals({ summary }: { summary: Schemas["FleetSummary"] }) {
         hosts={hosts - waiting - worst.p0 - worst.p1 - worst.p2}
         note={waiting ? `${plural(waiting, "other")} not analysed` : "In the checks that could run"}
       />
-    </SimpleGrid>
+      {summary.silent_hosts > 0 && (
+        <Total
+          status="silent"
+          label="Silent"
+          badge={
+            <Tag tone="warn">
+              <WifiOff size={13} aria-hidden />
+            </Tag>
+          }
+          hosts={summary.silent_hosts}
+          note="Their agents have stopped"
+        />
+      )}
+    </div>
   );
 }

@@ -1,11 +1,10 @@
-import { Anchor, NativeSelect, Table, Text, TextInput } from "@mantine/core";
+import { Anchor, Button, Table, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { Search, SearchX } from "lucide-react";
-import { Link, useSearchParams } from "react-router";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { SearchX } from "lucide-react";
+import { Link } from "react-router";
 
 import type { Schemas } from "@/api/client";
-import { tagsQuery } from "@/api/tags";
 import { HostStatus } from "@/components/HostStatus";
 import { LoadMore } from "@/components/LoadMore";
 import { Section } from "@/components/Section";
@@ -13,9 +12,16 @@ import { EmptyState, Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
 
 import { hostsQuery } from "./api";
+import { NO_FILTERS, useFilters } from "./filters";
+import { HostFilters } from "./HostFilters";
 import classes from "./HostList.module.css";
+import { TrendBars } from "./TrendBars";
 
 type Host = Schemas["HostSummary"];
+
+/** An agent polls between bundles, and an imported host has only its import. */
+const lastSeen = ({ last_seen_at, polled_at, observed_at }: Host) =>
+  [last_seen_at, polled_at].filter(Boolean).sort().at(-1) ?? observed_at;
 
 function HostRow({ host }: { host: Host }) {
   const waiting = host.last_seen_at ? "Analysing its first bundle" : "Waiting for its first bundle";
@@ -33,7 +39,7 @@ function HostRow({ host }: { host: Host }) {
         >
           {host.hostname}
         </Anchor>
-        <Text fz="xs" c="dimmed" lineClamp={1}>
+        <Text fz="xs" c="dimmed" lineClamp={2}>
           {[host.services.join(", "), ...host.tags].filter(Boolean).join(" · ")}
         </Text>
       </Table.Td>
@@ -43,18 +49,27 @@ function HostRow({ host }: { host: Host }) {
       <Table.Td c={host.top_finding ? undefined : "dimmed"}>
         {host.top_finding?.title ?? host.analysis_error ?? note}
       </Table.Td>
+      <Table.Td className={classes.seen}>
+        <TrendBars points={host.trend} />
+      </Table.Td>
       <Table.Td c="dimmed" ta="right" className={classes.seen}>
-        <Time value={host.last_seen_at} />
+        <Time value={lastSeen(host)} />
       </Table.Td>
     </Table.Tr>
   );
 }
 
 function HostTable({ hosts }: { hosts: Host[] }) {
+  const [, change] = useFilters();
   if (hosts.length === 0) {
+    const clear = (
+      <Button variant="default" onClick={() => change(NO_FILTERS)}>
+        Clear filters
+      </Button>
+    );
     return (
-      <EmptyState icon={SearchX} title="No host matches">
-        Try a shorter part of its name, or another tag.
+      <EmptyState icon={SearchX} title="No host matches" action={clear}>
+        Try a shorter part of its name, or fewer filters.
       </EmptyState>
     );
   }
@@ -62,9 +77,10 @@ function HostTable({ hosts }: { hosts: Host[] }) {
     <Table aria-label="Hosts" highlightOnHover className={classes.table}>
       <Table.Thead>
         <Table.Tr>
-          <Table.Th w="26%">Host</Table.Th>
-          <Table.Th w={250}>Open findings</Table.Th>
+          <Table.Th w="24%">Host</Table.Th>
+          <Table.Th w={270}>Open findings</Table.Th>
           <Table.Th>Top finding</Table.Th>
+          <Table.Th w={140}>Trend</Table.Th>
           <Table.Th ta="right">Last seen</Table.Th>
         </Table.Tr>
       </Table.Thead>
@@ -77,51 +93,23 @@ function HostTable({ hosts }: { hosts: Host[] }) {
   );
 }
 
+const ANCHOR = "hosts";
+
+/** For controls further up the page that filter the list. */
+export function showHostList() {
+  document.getElementById(ANCHOR)?.scrollIntoView({ block: "start" });
+}
+
 export function HostList() {
-  const [params, setParams] = useSearchParams();
-  const typed = params.get("q") ?? "";
-  const [search] = useDebouncedValue(typed.trim(), 200);
-  const tag = params.get("tag") ?? "";
-  const hosts = useInfiniteQuery(hostsQuery(search, tag ? [tag] : []));
-  const known = useQuery(tagsQuery).data?.map(({ name }) => name) ?? [];
-  const filter = (changed: { q?: string; tag?: string }) =>
-    setParams(
-      Object.entries({ q: typed, tag, ...changed }).filter(([, value]) => value),
-      { replace: true, preventScrollReset: true, flushSync: true },
-    );
-  const tagBox = (known.length > 0 || tag) && (
-    <NativeSelect
-      aria-label="Filter by tag"
-      data={[{ value: "", label: "All tags" }, ...new Set([...known, tag].filter(Boolean))]}
-      value={tag}
-      onChange={({ target }) => filter({ tag: target.value })}
-    />
-  );
-  const searchBox = (
-    <TextInput
-      type="search"
-      aria-label="Search hosts"
-      placeholder="Search hosts"
-      maxLength={255}
-      leftSection={<Search size={15} />}
-      value={typed}
-      onChange={({ target }) => filter({ q: target.value })}
-    />
-  );
+  const [filters] = useFilters();
+  const [q] = useDebouncedValue(filters.q.trim(), 200);
+  const hosts = useInfiniteQuery(hostsQuery({ ...filters, q }));
   return (
-    <Section
-      title="Hosts"
-      description="The most urgent first."
-      actions={
-        <>
-          {tagBox}
-          {searchBox}
-        </>
-      }
-      variant="flush"
-    >
-      <Loaded query={hosts}>{(items) => <HostTable hosts={items} />}</Loaded>
-      <LoadMore query={hosts} />
-    </Section>
+    <div id={ANCHOR} className={classes.list}>
+      <Section title="Hosts" actions={<HostFilters />} variant="flush">
+        <Loaded query={hosts}>{(items) => <HostTable hosts={items} />}</Loaded>
+        <LoadMore query={hosts} />
+      </Section>
+    </div>
   );
 }

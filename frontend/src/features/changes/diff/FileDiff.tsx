@@ -3,22 +3,16 @@ import "react-diff-view/style/index.css";
 import { Group, Paper, Text } from "@mantine/core";
 import { FileText, MessageSquarePlus } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import {
-  Decoration,
-  Diff,
-  getChangeKey,
-  Hunk,
-  markEdits,
-  tokenize,
-  type ViewType,
-} from "react-diff-view";
+import { Decoration, Diff, getChangeKey, Hunk, type ViewType } from "react-diff-view";
 
 import type { Schemas } from "@/api/client";
 import { ActivationTag, RiskTag } from "@/components/FixTags";
 import { Tag } from "@/components/Tag";
+import { revealHidden } from "@/lib/text";
 
 import classes from "./FileDiff.module.css";
-import { anchorOf, type LineAnchor, parseHunks, placeEdits, revealHidden } from "./layout";
+import { highlight } from "./highlight";
+import { anchorOf, type LineAnchor, parseHunks, placeEdits } from "./layout";
 
 interface Props {
   file: Schemas["FileChange"];
@@ -32,10 +26,7 @@ interface Props {
 
 export function FileDiff({ file, view = "unified", note, below, onComment }: Props) {
   const hunks = useMemo(() => parseHunks(revealHidden(file.diff)), [file.diff]);
-  const tokens = useMemo(
-    () => tokenize(hunks, { enhancers: [markEdits(hunks, { type: "block" })] }),
-    [hunks],
-  );
+  const tokens = useMemo(() => highlight(hunks, file.path), [hunks, file.path]);
   const { placed, loose } = placeEdits(hunks, file.edits);
   const widgets: Record<string, ReactNode> = {};
   for (const line of hunks.flatMap((hunk) => hunk.changes)) {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 
-import { parseHunks, placeEdits, revealHidden } from "./layout";
+import { parseHunks, placeEdits } from "./layout";
 
 const DIFF = `--- a/etc/nginx/nginx.conf
 +++ b/etc/nginx/nginx.conf
@@ -31,8 +31,4 @@ test("a new file, and lines that look like headers, keep every line", () => {
     "++ new",
     "diff --git x",
   ]);
-});
-
-test("hidden characters are shown, and line ends are not", () => {
-  expect(revealHidden("a\u202eb\tc\r\nd\re")).toBe("a\\u202eb\tc\r\nd\\u000de");
 });

@@ -30,13 +30,6 @@ export function placeEdits<Edit extends { line: number | null }>(hunks: HunkData
   return { placed, loose };
 }
 
-/** Characters that would hide or reorder what a reviewer reads, as their escapes. */
-export function revealHidden(text: string): string {
-  return text.replace(/(?![\t\n]|\r\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) => {
-    return `\\u${(char.codePointAt(0) ?? 0).toString(16).padStart(4, "0")}`;
-  });
-}
-
 export interface LineAnchor {
   side: "old" | "new";
   line: number;

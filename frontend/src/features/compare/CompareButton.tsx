@@ -1,0 +1,17 @@
+import { Button } from "@mantine/core";
+import { Columns2 } from "lucide-react";
+import { Link } from "react-router";
+
+export default function CompareButton({ host }: { host: { id: string } }) {
+  return (
+    <Button
+      component={Link}
+      to={`/compare?left=${host.id}&right=${host.id}`}
+      variant="default"
+      size="xs"
+      leftSection={<Columns2 size={14} aria-hidden />}
+    >
+      Compare
+    </Button>
+  );
+}

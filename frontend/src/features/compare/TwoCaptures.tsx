@@ -1,0 +1,90 @@
+import { Anchor, Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Columns2 } from "lucide-react";
+import { Link } from "react-router";
+
+import type { Schemas } from "@/api/client";
+import { BundleSelect } from "@/components/BundleSelect";
+import { PriorityBadge } from "@/components/PriorityBadge";
+import { EmptyState, Loaded } from "@/components/States";
+import { useUrlState } from "@/lib/useUrlState";
+
+import { comparisonQuery } from "./api";
+import { Measurements, Settings } from "./Differences";
+import { HostPicker } from "./HostPicker";
+
+interface SideProps {
+  name: string;
+  capture: Schemas["ComparedCapture"] | undefined;
+  onChange: (id: string) => void;
+}
+
+function Side({ name, capture, onChange }: SideProps) {
+  return (
+    <Paper withBorder p="md" role="group" aria-label={`Capture ${name}`}>
+      <Stack gap="xs">
+        <HostPicker label={`Host ${name}`} hostname={capture?.hostname ?? ""} onChange={onChange} />
+        {capture && (
+          <>
+            <BundleSelect
+              label={`Bundle ${name}`}
+              hostId={capture.host_id}
+              value={capture.bundle_id}
+              onChange={onChange}
+            />
+            {capture.findings.map(({ priority, title }, index) => (
+              <Group key={index} gap={8} wrap="nowrap" align="flex-start">
+                <PriorityBadge priority={priority} />
+                <Text fz="sm" flex={1} style={{ overflowWrap: "anywhere" }}>
+                  {title}
+                </Text>
+              </Group>
+            ))}
+            <Anchor component={Link} to={`/hosts/${capture.host_id}`} fz="sm">
+              Open this host
+            </Anchor>
+          </>
+        )}
+      </Stack>
+    </Paper>
+  );
+}
+
+export default function TwoCaptures() {
+  const [param, change] = useUrlState();
+  const [left, right] = [param("left"), param("right")];
+  // With one side chosen, comparing it with itself tells its host's name and bundles.
+  const query = useQuery(comparisonQuery(left || right, right || left));
+  const { data } = query;
+  const ready = left && right && (!data || data.left.bundle_id !== data.right.bundle_id);
+  return (
+    <Stack gap="xl">
+      <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="sm">
+        <Side
+          name="A"
+          capture={left ? data?.left : undefined}
+          onChange={(left) => change({ left })}
+        />
+        <Side
+          name="B"
+          capture={right ? data?.right : undefined}
+          onChange={(right) => change({ right })}
+        />
+      </SimpleGrid>
+      {ready || query.error ? (
+        <Loaded query={query}>
+          {({ settings, measurements }) => (
+            <>
+              <Settings pairs={settings} />
+              <Measurements pairs={measurements} />
+            </>
+          )}
+        </Loaded>
+      ) : (
+        <EmptyState icon={Columns2} title="Choose two different captures">
+          Pick two hosts to see why one is slower, or two bundles of one host to see what changed.
+        </EmptyState>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,55 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { GitPullRequestArrow, type LucideIcon, Server, Settings } from "lucide-react";
+import type { ReactNode } from "react";
+
+import { api, unwrap } from "@/api/client";
+import { useHasRole } from "@/api/session";
+import { PriorityBadge } from "@/components/PriorityBadge";
+import { useSlots } from "@/lib/features";
+import { capitalise } from "@/lib/format";
+
+export interface Destination {
+  label: string;
+  to: string;
+  icon: LucideIcon;
+  note?: ReactNode;
+}
+
+/** Hosts and changes from the server, then the dashboard's own pages. */
+export function useDestinations(q: string) {
+  const { nav, settings } = useSlots();
+  const isAdmin = useHasRole("admin");
+  const found = useQuery({
+    queryKey: ["search", q],
+    queryFn: ({ signal }) =>
+      unwrap(api.GET("/api/v1/search", { params: { query: { q } }, signal })),
+    placeholderData: keepPreviousData,
+    refetchInterval: false,
+  });
+  const hosts = (found.data?.hosts ?? []).map(({ id, hostname, p0, p1, p2 }): Destination => {
+    const worst = p0 ? "P0" : p1 ? "P1" : p2 ? "P2" : null;
+    const note = worst && <PriorityBadge priority={worst} />;
+    return { label: hostname, to: `/hosts/${id}`, icon: Server, note };
+  });
+  const changes = (found.data?.changes ?? []).map(({ id, number, title, state }): Destination => {
+    const note = capitalise(state.replace("-", " "));
+    return { label: `#${number} ${title}`, to: `/changes/${id}`, icon: GitPullRequestArrow, note };
+  });
+  const sections = settings
+    .filter(({ adminOnly }) => q && (isAdmin || !adminOnly))
+    .map(({ label, path }) => ({
+      label,
+      to: `/settings/${path}`,
+      icon: Settings,
+      note: "Settings",
+    }));
+  const pages = [...nav, ...sections].filter(({ label }) =>
+    label.toLowerCase().includes(q.toLowerCase()),
+  );
+  const destinations: Destination[] = [...hosts, ...changes, ...pages].slice(0, 12);
+  return {
+    destinations,
+    error: found.error,
+    settled: !found.isPlaceholderData && !found.isPending,
+  };
+}
