@@ -1,13 +1,13 @@
 import { Paper } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Clock } from "lucide-react";
 import type { ReactNode } from "react";
 
 import type { Schemas } from "@/api/client";
 import { Command } from "@/components/Command";
-import { EmptyState } from "@/components/States";
+import { EmptyState, LoadingState } from "@/components/States";
 
-import { hostQuery } from "./api";
+import { bundlesQuery, hostQuery } from "./api";
 
 interface Props {
   hostId: string;
@@ -17,10 +17,12 @@ interface Props {
 /** Gives its children the host's latest analysis, or says why there is none yet. */
 export function Analysed({ hostId, children }: Props) {
   const { data: host } = useQuery(hostQuery(hostId));
+  const bundles = useInfiniteQuery({ ...bundlesQuery(hostId), enabled: !host?.analysis });
   if (host?.analysis) return children(host.analysis);
+  if (bundles.isPending) return <LoadingState />;
   return (
     <Paper withBorder>
-      {host?.last_seen_at ? (
+      {bundles.data?.length ? (
         <EmptyState icon={Clock} title="No analysis yet">
           A bundle has arrived. Results appear here as soon as one is analysed.
         </EmptyState>

@@ -1,83 +1,121 @@
-import { Box, Flex, Text } from "@mantine/core";
+import { Anchor, Box, Flex, Group, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Bug, CircleAlert, CircleCheck, CircleDashed } from "lucide-react";
-import type { ReactNode } from "react";
+import { Link } from "react-router";
 
 import type { Schemas } from "@/api/client";
+import { rulesQuery } from "@/api/rules";
+import { InputsTable } from "@/components/InputsTable";
+import { Prose } from "@/components/Prose";
 import { Rows } from "@/components/Rows";
 import { Section } from "@/components/Section";
 import { Tag } from "@/components/Tag";
-import { capitalise, plural } from "@/lib/format";
+import { capitalise } from "@/lib/format";
 
 import { Analysed } from "./Analysed";
-import { rulesQuery } from "./api";
-import { sortChecks, summariseChecks } from "./checks";
+import { reportQuery } from "./api";
+import { byReason, hindered, type Outcome, withOutcome } from "./checks";
 
-const LOOKS = {
-  fired: { tone: "bad", icon: CircleAlert },
-  errored: { tone: "warn", icon: Bug },
-  skipped: { tone: "neutral", icon: CircleDashed },
-  passed: { tone: "good", icon: CircleCheck },
-} as const;
+const SECTIONS: [Outcome, string, string][] = [
+  ["errored", "Failed to run", "These rules broke on this capture, which is a fault in TuneDiff."],
+  [
+    "unseen",
+    "Could not see",
+    "These say nothing about the host's health. Each says what it needs.",
+  ],
+  ["fired", "Fired", "A note means that the rule could not judge everything."],
+  ["passed", "Passed", "These ran and found nothing."],
+  ["inapplicable", "Does not apply here", "The host does not run what these check."],
+];
 
-function Outcome({ tag, name, children }: { tag: ReactNode; name: string; children: ReactNode }) {
+function RuleLinks({ ids }: { ids: string[] }) {
+  const rules = useQuery(rulesQuery).data;
   return (
-    <Flex component="li" direction={{ base: "column", sm: "row" }} gap="4px 16px" align="baseline">
-      <Box w={90} flex="none">
-        {tag}
-      </Box>
-      <Box component="code" w={{ sm: 230 }} flex="none" fz="xs" fw={550}>
-        {name}
-      </Box>
-      <Box fz="sm">{children}</Box>
-    </Flex>
+    <Group gap="6px 16px" flex={2}>
+      {ids.map((id) => (
+        <Anchor
+          key={id}
+          component={Link}
+          to={`/rules?rule=${encodeURIComponent(id)}`}
+          title={rules?.get(id)?.title}
+          ff="monospace"
+          fz="xs"
+        >
+          {id}
+        </Anchor>
+      ))}
+    </Group>
   );
 }
 
 function Checks({ checks }: { checks: Schemas["Check"][] }) {
-  const rules = useQuery(rulesQuery).data;
+  return SECTIONS.map(([outcome, title, description]) => {
+    const these = withOutcome(checks, outcome);
+    if (these.length === 0) return null;
+    return (
+      <Section
+        key={outcome}
+        title={`${title} (${these.length})`}
+        description={description}
+        variant="flush"
+      >
+        <Rows>
+          {byReason(these).map(({ reason, rules }) => (
+            <Flex
+              key={reason}
+              component="li"
+              direction={{ base: "column", sm: "row" }}
+              gap="4px 24px"
+              align="baseline"
+            >
+              {reason && (
+                <Box fz="sm" flex={3} style={{ overflowWrap: "anywhere" }}>
+                  <Prose>{reason}</Prose>
+                </Box>
+              )}
+              <RuleLinks ids={rules} />
+            </Flex>
+          ))}
+        </Rows>
+      </Section>
+    );
+  });
+}
+
+function Missed({ collectors }: { collectors: Schemas["CollectorStatus"][] }) {
+  if (collectors.length === 0) return null;
+  const denied = collectors.some(({ status }) => status === "denied" || status === "partial");
   return (
     <Section
-      title="Checks"
-      description={`${summariseChecks(checks)}. A skipped check says nothing about the host's health.`}
+      title="What the agent missed"
+      description={
+        denied &&
+        "Where permission was lacking, run the agent as root or through its systemd unit, and capture again."
+      }
       variant="flush"
     >
       <Rows>
-        {sortChecks(checks).map(({ rule, status, reason }) => (
-          <Outcome key={rule} name={rule} tag={<Tag {...LOOKS[status]}>{capitalise(status)}</Tag>}>
-            {reason && <Text inherit>{reason}</Text>}
-            {rules?.has(rule) && (
-              <Text inherit c="dimmed">
-                Fires when: {rules.get(rule)?.title}
-              </Text>
-            )}
-          </Outcome>
+        {collectors.map(({ name, status, reason }) => (
+          <Group key={name} component="li" gap="4px 16px" align="baseline">
+            <Tag tone="warn">{capitalise(status)}</Tag>
+            <Box component="code" fz="xs" fw={550}>
+              {name}
+            </Box>
+            <Text fz="sm" style={{ overflowWrap: "anywhere" }}>
+              {reason}
+            </Text>
+          </Group>
         ))}
       </Rows>
     </Section>
   );
 }
 
-function Collectors({ collectors }: { collectors: Schemas["CollectorStatus"][] }) {
-  const missed = collectors.filter(({ status }) => status !== "ok");
-  const complete = collectors.length - missed.length;
+function Inputs({ bundleId }: { bundleId: string }) {
+  const inputs = useQuery(reportQuery(bundleId)).data?.inputs ?? [];
+  if (inputs.length === 0) return null;
   return (
-    <Section
-      title="Collectors"
-      description={`${complete} of ${plural(collectors.length, "collector")} read all that they look for.`}
-      variant={missed.length > 0 ? "flush" : "plain"}
-    >
-      <Rows>
-        {missed.map(({ name, status, reason }) => (
-          <Outcome
-            key={name}
-            name={name}
-            tag={<Tag tone={status === "absent" ? "neutral" : "warn"}>{capitalise(status)}</Tag>}
-          >
-            {reason}
-          </Outcome>
-        ))}
-      </Rows>
+    <Section title="What was imported" variant="flush">
+      <InputsTable inputs={inputs} />
     </Section>
   );
 }
@@ -85,10 +123,11 @@ function Collectors({ collectors }: { collectors: Schemas["CollectorStatus"][] }
 export default function ChecksTab({ hostId }: { hostId: string }) {
   return (
     <Analysed hostId={hostId}>
-      {({ checks, capture }) => (
+      {({ bundle_id, checks, capture }) => (
         <>
+          <Missed collectors={hindered(capture.collectors)} />
+          <Inputs bundleId={bundle_id} />
           <Checks checks={checks} />
-          <Collectors collectors={capture.collectors} />
         </>
       )}
     </Analysed>

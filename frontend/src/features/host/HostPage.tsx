@@ -27,12 +27,13 @@ function HostFacts({ host }: { host: Schemas["HostDetail"] }) {
       {host.services.length > 0 && <span>{host.services.join(", ")}</span>}
       {capture ? (
         <span>
-          Captured <Time value={host.observed_at} />
+          {capture.collectors.length > 0 ? "Captured" : "Imported"}{" "}
+          <Time value={host.observed_at} />
           {capture.seconds !== null && `, for ${formatDuration(Math.round(capture.seconds))}`}
         </span>
       ) : (
         <span>
-          Enrolled <Time value={host.created_at} />
+          Added <Time value={host.created_at} />
         </span>
       )}
     </Group>

@@ -1,32 +1,74 @@
-import { Anchor } from "@mantine/core";
+import { Alert, Anchor } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { EyeOff } from "lucide-react";
 import { Link } from "react-router";
 
+import type { Schemas } from "@/api/client";
+import { NextCommands } from "@/components/NextCommands";
+import { Section } from "@/components/Section";
+import { plural } from "@/lib/format";
+
 import { Analysed } from "./Analysed";
-import { summariseChecks } from "./checks";
+import { reportQuery } from "./api";
+import { hindered, summariseChecks, withOutcome } from "./checks";
 import { OpenFindings } from "./findings/OpenFindings";
-import { ResolvedFindings } from "./findings/ResolvedFindings";
+import { ResolvedFindings, SilencedFindings } from "./findings/OtherFindings";
+import { RequestPaths } from "./RequestPaths";
+import { UseTable } from "./UseTable";
 import { Vitals } from "./Vitals";
+
+function Overview({ hostId, analysis }: { hostId: string; analysis: Schemas["Analysis"] }) {
+  const { bundle_id, capture, checks, vitals } = analysis;
+  const report = useQuery(reportQuery(bundle_id)).data;
+  const missed = hindered(capture.collectors);
+  const toChecks = (label: string) => (
+    <Anchor component={Link} to={`/hosts/${hostId}/checks`} underline="always" inherit>
+      {label}
+    </Anchor>
+  );
+  const pasteMore = (
+    <Anchor component={Link} to={`/import?host=${hostId}`} underline="always" inherit>
+      import their output
+    </Anchor>
+  );
+  return (
+    <>
+      {missed.length > 0 && (
+        <Alert color="yellow" p="sm" role="note" icon={<EyeOff size={16} aria-hidden />}>
+          The agent could not see everything: {plural(missed.length, "collector")} fell short.{" "}
+          {toChecks("See what it missed")}
+        </Alert>
+      )}
+      {report && <RequestPaths hostId={hostId} paths={report.request_paths} />}
+      <OpenFindings
+        hostId={hostId}
+        unchecked={withOutcome(checks, "unseen").length + withOutcome(checks, "errored").length}
+        coverage={
+          <>
+            {summariseChecks(checks)}. {toChecks("See what was checked")}
+          </>
+        }
+      />
+      <SilencedFindings hostId={hostId} />
+      {report && report.next_commands.length > 0 && (
+        <Section
+          title="Run these next"
+          description={<>Run them under load, then {pasteMore} with what you had before.</>}
+        >
+          <NextCommands commands={report.next_commands} />
+        </Section>
+      )}
+      {report && <UseTable resources={report.resources} />}
+      <Vitals bundleId={bundle_id} vitals={vitals} />
+      <ResolvedFindings hostId={hostId} />
+    </>
+  );
+}
 
 export default function OverviewTab({ hostId }: { hostId: string }) {
   return (
     <Analysed hostId={hostId}>
-      {({ checks, vitals }) => (
-        <>
-          <OpenFindings
-            hostId={hostId}
-            coverage={
-              <>
-                {summariseChecks(checks)}.{" "}
-                <Anchor component={Link} to={`/hosts/${hostId}/checks`} underline="always">
-                  See what was checked
-                </Anchor>
-              </>
-            }
-          />
-          <ResolvedFindings hostId={hostId} />
-          <Vitals vitals={vitals} />
-        </>
-      )}
+      {(analysis) => <Overview hostId={hostId} analysis={analysis} />}
     </Analysed>
   );
 }

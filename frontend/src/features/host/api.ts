@@ -1,7 +1,9 @@
-import { queryOptions } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 
 import { api, type Schemas, unwrap } from "@/api/client";
 import { pagedQuery } from "@/api/paging";
+
+export type Finding = Schemas["TrackedFinding"];
 
 export const hostQuery = (host_id: string) =>
   queryOptions({
@@ -9,11 +11,28 @@ export const hostQuery = (host_id: string) =>
     queryFn: () => unwrap(api.GET("/api/v1/hosts/{host_id}", { params: { path: { host_id } } })),
   });
 
-export const findingsQuery = (host_id: string, state: Schemas["FindingState"]) =>
+export const findingsQuery = (host_id: string, ...state: Schemas["FindingState"][]) =>
   pagedQuery(["hosts", host_id, "findings", state], (cursor) =>
     unwrap(
       api.GET("/api/v1/hosts/{host_id}/findings", {
         params: { path: { host_id }, query: { state, cursor } },
+      }),
+    ),
+  );
+
+export const linksQuery = (host_id: string) =>
+  queryOptions({
+    queryKey: ["hosts", host_id, "cause-links"],
+    queryFn: () =>
+      unwrap(api.GET("/api/v1/hosts/{host_id}/cause-links", { params: { path: { host_id } } })),
+    select: ({ items }) => items,
+  });
+
+export const eventsQuery = (finding_id: string) =>
+  pagedQuery(["findings", finding_id, "events"], (cursor) =>
+    unwrap(
+      api.GET("/api/v1/findings/{finding_id}/events", {
+        params: { path: { finding_id }, query: { cursor, limit: 5 } },
       }),
     ),
   );
@@ -27,10 +46,24 @@ export const bundlesQuery = (host_id: string) =>
     ),
   );
 
-export const rulesQuery = queryOptions({
-  queryKey: ["rules"],
-  queryFn: () => unwrap(api.GET("/api/v1/rules")),
-  select: ({ items }) => new Map(items.map((rule) => [rule.id, rule])),
-  staleTime: "static",
-  refetchInterval: false,
-});
+export const reportQuery = (bundle_id: string) =>
+  queryOptions({
+    queryKey: ["bundles", bundle_id, "report"],
+    queryFn: async () =>
+      (await unwrap(api.GET("/api/v1/bundles/{bundle_id}", { params: { path: { bundle_id } } })))
+        .report,
+    // It is large, and changes only when it is analysed again.
+    refetchInterval: 30_000,
+    placeholderData: keepPreviousData,
+  });
+
+export const setFindingState = (finding_id: string, body: Schemas["Triage"]) =>
+  unwrap(
+    api.PUT("/api/v1/findings/{finding_id}/state", { params: { path: { finding_id } }, body }),
+  );
+
+export const reanalyseBundle = (bundle_id: string) =>
+  unwrap(api.POST("/api/v1/bundles/{bundle_id}/reanalysis", { params: { path: { bundle_id } } }));
+
+export const reanalyseHost = (host_id: string) =>
+  unwrap(api.POST("/api/v1/hosts/{host_id}/reanalysis", { params: { path: { host_id } } }));

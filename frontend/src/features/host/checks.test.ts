@@ -1,23 +1,24 @@
 import { expect, test } from "vitest";
 
-import { sortChecks, summariseChecks } from "./checks";
+import { byReason, summariseChecks } from "./checks";
 
-const checks = (["passed", "skipped", "passed", "errored"] as const).map((status, index) => ({
-  rule: `rule-${index}`,
-  status,
-  reason: "",
-}));
+const skipped = (rule: string, reason: string) => ({ rule, status: "skipped" as const, reason });
+const skips = [
+  skipped("redis", "Does not apply: no Redis runs here."),
+  skipped("steal", "Run `mpstat`."),
+  skipped("softirq", "Run `mpstat`."),
+];
 
-test("checks that could not run are not counted as passed", () => {
-  expect(summariseChecks(checks)).toBe("4 checks: 1 errored, 1 skipped, 2 passed");
+test("what could not be seen is neither passed nor inapplicable", () => {
+  expect(summariseChecks([...skips, { rule: "swapping", status: "passed", reason: "" }])).toBe(
+    "4 checks: 1 passed, 2 could not see, 1 not applicable",
+  );
   expect(summariseChecks([])).toBe("No checks ran");
 });
 
-test("checks that need attention come first, and the rest keep their order", () => {
-  expect(sortChecks(checks).map(({ rule }) => rule)).toEqual([
-    "rule-3",
-    "rule-1",
-    "rule-0",
-    "rule-2",
+test("the step that enables the most checks comes first", () => {
+  expect(byReason(skips)).toEqual([
+    { reason: "Run `mpstat`.", rules: ["steal", "softirq"] },
+    { reason: "No Redis runs here.", rules: ["redis"] },
   ]);
 });

@@ -1,21 +1,53 @@
 import type { Schemas } from "@/api/client";
-import { formatNumber, plural } from "@/lib/format";
+import { capitalise, formatNumber, plural } from "@/lib/format";
 
 type Check = Schemas["Check"];
+export type Outcome = "fired" | "errored" | "unseen" | "passed" | "inapplicable";
 
-/** What needs a person's attention comes first. */
-const ORDER: Check["status"][] = ["fired", "errored", "skipped", "passed"];
+/** The engine starts a reason with this when the host does not run what a rule checks. */
+const DOES_NOT_APPLY = "Does not apply: ";
 
-export function sortChecks(checks: Check[]): Check[] {
-  return checks.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
+const WORDS: [Outcome, string][] = [
+  ["fired", "fired"],
+  ["errored", "errored"],
+  ["passed", "passed"],
+  ["unseen", "could not see"],
+  ["inapplicable", "not applicable"],
+];
+
+export function outcomeOf({ status, reason }: Check): Outcome {
+  if (status !== "skipped") return status;
+  return reason.startsWith(DOES_NOT_APPLY) ? "inapplicable" : "unseen";
 }
 
-/** "6 checks: 1 fired, 2 skipped, 3 passed". */
+export const withOutcome = (checks: Check[], outcome: Outcome) =>
+  checks.filter((check) => outcomeOf(check) === outcome);
+
+/** Rules that share a reason, the largest group first, since one step enables them all. */
+export function byReason(checks: Check[]): { reason: string; rules: string[] }[] {
+  const groups = new Map<string, string[]>();
+  for (const check of checks) {
+    const inapplicable = outcomeOf(check) === "inapplicable";
+    const reason = inapplicable
+      ? capitalise(check.reason.slice(DOES_NOT_APPLY.length))
+      : check.reason;
+    groups.set(reason, [...(groups.get(reason) ?? []), check.rule]);
+  }
+  return [...groups]
+    .map(([reason, rules]) => ({ reason, rules }))
+    .sort((a, b) => b.rules.length - a.rules.length);
+}
+
+/** "6 checks: 1 fired, 3 passed, 2 could not see". */
 export function summariseChecks(checks: Check[]): string {
   if (checks.length === 0) return "No checks ran";
-  const parts = ORDER.flatMap((status) => {
-    const count = checks.filter((check) => check.status === status).length;
-    return count > 0 ? `${formatNumber(count)} ${status}` : [];
+  const parts = WORDS.flatMap(([outcome, words]) => {
+    const count = withOutcome(checks, outcome).length;
+    return count > 0 ? `${formatNumber(count)} ${words}` : [];
   });
   return `${plural(checks.length, "check")}: ${parts.join(", ")}`;
 }
+
+/** The collectors that met something they could not read. */
+export const hindered = (collectors: Schemas["CollectorStatus"][]) =>
+  collectors.filter(({ status }) => status !== "ok" && status !== "absent");

@@ -1,15 +1,17 @@
-import { Box, Stack, Title } from "@mantine/core";
+import { Anchor, Box, Stack, Title } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { Link } from "react-router";
 
 import type { Schemas } from "@/api/client";
+import { rulesQuery } from "@/api/rules";
 import { Command } from "@/components/Command";
 import { Prose } from "@/components/Prose";
 
-import { rulesQuery } from "../api";
 import { EvidenceList } from "./EvidenceList";
 import classes from "./Finding.module.css";
 import { FixDetails } from "./FixDetails";
+import { History } from "./History";
 
 function Part({ title, children }: { title: string; children: ReactNode }) {
   return (
@@ -28,7 +30,7 @@ export function FindingBody({ finding }: { finding: Schemas["TrackedFinding"] })
     <div className={classes.body}>
       <Box p="md">
         <Part title="Evidence">
-          <EvidenceList evidence={finding.evidence} syncId={finding.id} />
+          <EvidenceList evidence={finding.evidence} syncId={finding.latest_bundle_id} />
         </Part>
       </Box>
       <Stack p="md" gap="lg" className={classes.fix}>
@@ -42,9 +44,21 @@ export function FindingBody({ finding }: { finding: Schemas["TrackedFinding"] })
           <Part title="Background">
             <Box fz="sm" c="dimmed">
               <Prose>{rule.explanation}</Prose>
+              <Anchor
+                component={Link}
+                to={`/rules?rule=${rule.id}`}
+                display="inline-block"
+                mt={6}
+                inherit
+              >
+                The rule and its thresholds
+              </Anchor>
             </Box>
           </Part>
         )}
+        <Part title="History">
+          <History findingId={finding.id} />
+        </Part>
       </Stack>
     </div>
   );

@@ -1,29 +1,31 @@
 import { Box, Checkbox, Group, Paper, Text, Title, UnstyledButton } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
-import { ChevronDown, ChevronUp, CircleHelp } from "lucide-react";
-import { useId } from "react";
+import { BellOff, Check, ChevronDown, ChevronUp, CircleHelp, Clock } from "lucide-react";
+import { useEffect, useId, useRef, useState } from "react";
+import { useLocation, useSearchParams } from "react-router";
 
-import type { Schemas } from "@/api/client";
 import { PriorityBadge } from "@/components/PriorityBadge";
 import { Tag } from "@/components/Tag";
 import { Time } from "@/components/Time";
+import { capitalise } from "@/lib/format";
 
+import type { Finding } from "../api";
+import { CauseChain } from "./CauseChain";
+import type { Step } from "./chain";
 import classes from "./Finding.module.css";
 import { FindingBody } from "./FindingBody";
-
-type Finding = Schemas["TrackedFinding"];
+import { Triage } from "./Triage";
 
 interface Props {
   finding: Finding;
-  /** The finding that explains this one. */
-  cause?: Finding;
+  causes?: Step[];
+  symptoms?: Step[];
   startsOpen?: boolean;
   selected?: boolean;
   /** Without it there is no checkbox. */
   onSelect?: (selected: boolean) => void;
 }
 
-function History({ finding }: { finding: Finding }) {
+function Age({ finding }: { finding: Finding }) {
   if (finding.state === "resolved")
     return (
       <span>
@@ -43,19 +45,60 @@ function History({ finding }: { finding: Finding }) {
   );
 }
 
+function State({ finding }: { finding: Finding }) {
+  const { state, state_by, state_note, snoozed_until } = finding;
+  if (state === "open" || state === "resolved") return null;
+  const icon = { acknowledged: Check, snoozed: Clock, muted: BellOff }[state];
+  return (
+    <Group gap="2px 8px" mt={6} fz="sm" c="dimmed" style={{ overflowWrap: "anywhere" }}>
+      <Tag icon={icon}>{capitalise(state)}</Tag>
+      {state === "snoozed" && (
+        <span>
+          until <Time value={snoozed_until} absolute />
+        </span>
+      )}
+      {state_by && <span>by {state_by}</span>}
+      {state_note && <q>{state_note}</q>}
+    </Group>
+  );
+}
+
+/** A link to a finding opens it and scrolls to it, each time that the link is followed. */
+function useOpening(findingId: string, startsOpen: boolean) {
+  const wanted = useSearchParams()[0].get("finding");
+  const { key: visit } = useLocation();
+  const linked = wanted === findingId;
+  const [choice, setChoice] = useState<{ open: boolean; visit: string }>();
+  const chosen = !linked || choice?.visit === visit ? choice?.open : undefined;
+  const open = chosen ?? (linked || (startsOpen && !wanted));
+  const ref = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (linked) ref.current?.scrollIntoView();
+  }, [linked, visit]);
+  return { open, linked, ref, toggle: () => setChoice({ open: !open, visit }) };
+}
+
 export function FindingCard({
   finding,
-  cause,
+  causes = [],
+  symptoms = [],
   startsOpen = false,
   selected = false,
   onSelect,
 }: Props) {
-  const [open, { toggle }] = useDisclosure(startsOpen);
+  const { open, linked, ref, toggle } = useOpening(finding.id, startsOpen);
   const titleId = useId();
   const Chevron = open ? ChevronUp : ChevronDown;
   const resolved = finding.state === "resolved";
   return (
-    <Paper component="article" aria-labelledby={titleId} withBorder className={classes.card}>
+    <Paper
+      component="article"
+      aria-labelledby={titleId}
+      ref={ref}
+      data-linked={linked}
+      withBorder
+      className={classes.card}
+    >
       <div className={classes.head}>
         {onSelect && (
           <Checkbox
@@ -86,11 +129,8 @@ export function FindingCard({
               {finding.priority_reason}
             </Text>
           )}
-          {cause && (
-            <Text fz="sm" mt={2}>
-              <b>Caused by:</b> {cause.title}
-            </Text>
-          )}
+          <CauseChain causes={causes} symptoms={symptoms} />
+          <State finding={finding} />
           {finding.held_reason && (
             <Text fz="sm" mt={2} c="var(--td-warn)">
               Last seen <Time value={finding.last_seen_at} />. {finding.held_reason}
@@ -99,10 +139,12 @@ export function FindingCard({
           <Group gap="0 16px" mt={4} fz="xs" c="dimmed">
             <code>{finding.rule}</code>
             <span>{finding.subject}</span>
-            <History finding={finding} />
+            {finding.from_import && <span>From an import</span>}
+            <Age finding={finding} />
           </Group>
         </Box>
-        <Chevron size={18} color="var(--td-muted)" />
+        <Triage finding={finding} />
+        <Chevron size={18} color="var(--td-muted)" style={{ marginTop: 3 }} />
       </div>
       {open && <FindingBody finding={finding} />}
     </Paper>

@@ -1,19 +1,18 @@
 import { Paper, Stack } from "@mantine/core";
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { CircleCheck } from "lucide-react";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { CircleCheck, CircleDashed } from "lucide-react";
 import { type ReactNode, Suspense, useState } from "react";
 
-import type { Schemas } from "@/api/client";
 import { useHasRole } from "@/api/session";
 import { LoadMore } from "@/components/LoadMore";
 import { Section } from "@/components/Section";
 import { EmptyState, Loaded } from "@/components/States";
 import { useSlots } from "@/lib/features";
+import { plural } from "@/lib/format";
 
-import { findingsQuery } from "../api";
+import { type Finding, findingsQuery, linksQuery } from "../api";
+import { causesOf, symptomsOf } from "./chain";
 import { FindingCard } from "./FindingCard";
-
-type Finding = Schemas["TrackedFinding"];
 
 /** Ticked to begin with. The user must choose a guess, a trade-off or what may be fixed already. */
 const isRecommended = ({ confirmed, held_reason, fix }: Finding) =>
@@ -23,10 +22,14 @@ interface Props {
   hostId: string;
   /** How much was checked, without which "no findings" would claim too much. */
   coverage: ReactNode;
+  /** How many checks could not judge the host. */
+  unchecked: number;
 }
 
-export function OpenFindings({ hostId, coverage }: Props) {
-  const query = useInfiniteQuery(findingsQuery(hostId, "open"));
+export function OpenFindings({ hostId, coverage, unchecked }: Props) {
+  const query = useInfiniteQuery(findingsQuery(hostId));
+  const silenced = useInfiniteQuery(findingsQuery(hostId, "snoozed", "muted")).data ?? [];
+  const links = useQuery(linksQuery(hostId)).data ?? [];
   const { findingActions } = useSlots();
   const canAct = useHasRole("engineer");
   const [ticked, setTicked] = useState<Record<string, boolean>>({});
@@ -34,8 +37,6 @@ export function OpenFindings({ hostId, coverage }: Props) {
   const isTicked = (finding: Finding) => ticked[finding.id] ?? isRecommended(finding);
   // Taken from the list, so a finding that resolves while it is ticked drops out.
   const findingIds = findings.filter(isTicked).map(({ id }) => id);
-  const causeOf = ({ caused_by }: Finding) =>
-    findings.find(({ rule, subject }) => `${rule}:${subject}` === caused_by);
 
   const actions = canAct && findings.length > 0 && (
     <Suspense>
@@ -48,7 +49,8 @@ export function OpenFindings({ hostId, coverage }: Props) {
     <FindingCard
       key={finding.id}
       finding={finding}
-      cause={causeOf(finding)}
+      causes={causesOf(finding, [...findings, ...silenced], links)}
+      symptoms={symptomsOf(finding, links)}
       startsOpen={rank === 0}
       selected={isTicked(finding)}
       onSelect={canAct ? (on) => setTicked({ ...ticked, [finding.id]: on }) : undefined}
@@ -56,9 +58,12 @@ export function OpenFindings({ hostId, coverage }: Props) {
   ));
   const none = (
     <Paper withBorder>
-      <EmptyState icon={CircleCheck} title="No open findings">
-        The checks that ran found nothing to tune. Some limits show only under load, so capture at a
-        busy time too.
+      <EmptyState icon={unchecked > 0 ? CircleDashed : CircleCheck} title="No open findings">
+        {silenced.length > 0
+          ? `Only ${plural(silenced.length, "snoozed or muted finding")}.`
+          : "The checks that ran found nothing to tune."}{" "}
+        {unchecked > 0 && `${plural(unchecked, "check")} could not judge this host. `}
+        Some limits show only under load, so capture at a busy time too.
       </EmptyState>
     </Paper>
   );

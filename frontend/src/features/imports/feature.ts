@@ -1,0 +1,13 @@
+import { ClipboardPaste } from "lucide-react";
+
+import type { Feature } from "@/lib/features";
+
+export default {
+  nav: [{ label: "Import", to: "/import", icon: ClipboardPaste, order: 50 }],
+  routes: [
+    {
+      path: "/import",
+      lazy: async () => ({ Component: (await import("./ImportPage")).ImportPage }),
+    },
+  ],
+} satisfies Feature;
