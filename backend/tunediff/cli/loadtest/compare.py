@@ -8,7 +8,7 @@ from typer.core import TyperCommand
 from tunediff.cli.loadtest import inputs, output
 from tunediff.engine import compare as engine
 from tunediff.engine.model.base import InputError
-from tunediff.server.tickets.document import Item, Items, Paragraph, Section, Table
+from tunediff.trackers.document import Item, Items, Paragraph, Section, Table
 
 _FILE_LISTS = ("--before", "--after")
 

@@ -10,8 +10,8 @@ from rich.text import Text
 
 from tunediff.cli.loadtest.inputs import Checked
 from tunediff.engine.compare.targets import all_met
-from tunediff.server.tickets.document import Items, Paragraph, Section, Table, Ticket
-from tunediff.server.tickets.markdown import render_markdown
+from tunediff.trackers.document import Items, Paragraph, Section, Table
+from tunediff.trackers.markup.markdown import markdown
 
 _STYLES = {"better": "green", "met": "green", "worse": "red", "missed": "red", "unknown": "yellow"}
 
@@ -45,7 +45,7 @@ def targets_section(checked: Checked) -> Section:
 
 def print_sections(title: str, sections: Sequence[Section], *, as_markdown: bool) -> None:
     if as_markdown:
-        typer.echo(render_markdown(Ticket(title=title, sections=tuple(sections))), nl=False)
+        typer.echo(f"# {title}\n\n{markdown(sections)}", nl=False)
         return
     # A pipe has no width to fit, and a wrapped table is hard to search.
     console = Console(highlight=False, width=None if Console().is_terminal else 200)

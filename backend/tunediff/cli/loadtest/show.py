@@ -8,7 +8,7 @@ from tunediff.cli.loadtest.inputs import AsJson
 from tunediff.cli.loadtest.output import print_sections
 from tunediff.engine.formats.loadtests import LoadTestRun, read_file
 from tunediff.engine.formats.loadtests.figures import figures
-from tunediff.server.tickets.document import Item, Items, Section, Table
+from tunediff.trackers.document import Item, Items, Section, Table
 
 
 def show(

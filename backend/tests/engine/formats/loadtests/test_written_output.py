@@ -134,3 +134,23 @@ def test_h2loads_table_with_percentiles():
     )
     (run,) = read(fixture("h2load.txt").partition("   min ")[0] + table)
     assert (run.p50_ms, run.p99_ms, run.mean_ms, run.max_ms) == (4, 9, 5, 1200)
+
+
+def test_jmeter_xml_may_hold_replies_that_xml_forbids():
+    assert read("\n  " + XML.replace(">x<", ">&#x1f;\x08&#x0;<")) == read(JTL)
+
+
+def test_a_jmeter_file_that_was_added_to_says_so():
+    (run,) = read(JTL + "1700003600000,100,home,200,OK,users 1-1,text,true,1\n")
+    assert "Nothing was sent for 3,598 of" in run.caveats[0]
+
+
+def test_a_locust_that_totals_only_its_rate():
+    (run,) = read(
+        " Name # reqs # fails Avg Min Max | Median req/s\n"
+        " Total 300 0(0.00%) 12.50\n"
+        "Percentage of the requests completed within given times\n"
+        " Name # reqs 50% 99% 100%\n"
+        " Total 300 20 80 90\n"
+    )
+    assert (run.rps, run.p50_ms, run.p99_ms, run.mean_ms, run.seconds) == (12.5, 20, 80, None, None)

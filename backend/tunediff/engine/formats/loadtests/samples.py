@@ -4,13 +4,14 @@ import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from tunediff.engine.formats.loadtests.run import Bucket, LoadTestRun, Moment
 from tunediff.engine.formats.loadtests.tally import outcome, percentiles
 
 _PERCENTS = (10, 25, 50, 75, 90, 95, 98, 99, 99.9, 99.99)
 _MAX_MOMENTS = 300
+_LEAST_PAUSE_SECONDS = 30
 _YEAR_2000 = 946_684_800
 
 
@@ -62,7 +63,19 @@ class Samples:
             "histogram": self._histogram(),
             "series": self._series(),
         }
-        return LoadTestRun.model_validate(computed | known)
+        run = LoadTestRun.model_validate(computed | known)
+        return run.model_copy(update={"caveats": (*run.caveats, *self._pause(seconds))})
+
+    def _pause(self, seconds: float) -> list[str]:
+        """JMeter adds to a results file that exists, with nothing to mark where a run ends."""
+        gaps = (later - earlier for earlier, later in pairwise(sorted(self._by_second)))
+        idle = max(gaps, default=0) - max(self._latencies) / 1000
+        if idle < max(_LEAST_PAUSE_SECONDS, seconds / 5):
+            return []
+        return [
+            f"Nothing was sent for {idle:,.0f} of this file's {seconds:,.0f} seconds. If it holds "
+            "several runs, its rate is too low: save each run to a new file."
+        ]
 
     def _histogram(self) -> list[Bucket]:
         """Five buckets to each factor of ten."""

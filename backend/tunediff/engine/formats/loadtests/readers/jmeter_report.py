@@ -14,8 +14,22 @@ TOOLS = ("jmeter",)
 _TRANSACTIONS = "A JMeter report's total counts transactions as well as their requests."
 
 
+# JMeter 2 and the plug-ins' command line write the keys of the headings, not the headings.
+_HEADINGS = {
+    "sampler_label": "label",
+    "count": "# samples",
+    "error%": "error %",
+    "rate": "throughput",
+}
+
+
+def _heading(name: str) -> str:
+    name = name.removeprefix("aggregate_report_")
+    return _HEADINGS.get(name, name.replace("_", " "))
+
+
 def _is_header(names: Sequence[str]) -> bool:
-    return {"label", "# samples", "error %", "throughput"} <= set(names)
+    return {"label", "# samples", "error %", "throughput"} <= set(map(_heading, names))
 
 
 def recognises(head: str) -> bool:
@@ -23,7 +37,11 @@ def recognises(head: str) -> bool:
 
 
 def read(lines: Iterable[str]) -> Iterator[LoadTestRun]:
-    totals = [row for row in rows(lines, _is_header) if row.text("label").upper() == "TOTAL"]
+    table = (
+        replace(row, columns={_heading(name): index for name, index in row.columns.items()})
+        for row in rows(lines, _is_header)
+    )
+    totals = [row for row in table if row.text("label").upper() == "TOTAL"]
     if not totals:
         raise InputError('The JMeter report is cut off: it has no "TOTAL" row.')
     for total in totals:

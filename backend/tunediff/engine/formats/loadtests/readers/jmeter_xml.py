@@ -1,6 +1,8 @@
 """JMeter's XML results."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import dropwhile
 from xml.etree.ElementTree import ParseError
 
 from defusedxml import DefusedXmlException
@@ -14,6 +16,8 @@ from tunediff.engine.model.base import InputError
 TOOLS = ("jmeter",)
 
 _SAMPLE_TAGS = ("httpSample", "sample")
+# A saved reply can hold control characters, which JMeter writes although XML forbids them.
+_FORBIDDEN = re.compile(r"&#x(?:1?[0-9a-f]|fff[ef]);|[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 class _Collector:
@@ -49,8 +53,8 @@ def read(lines: Iterable[str]) -> Iterator[LoadTestRun]:
     found = _Collector()
     parser = XMLParser(target=found)
     try:
-        for line in lines:
-            parser.feed(line)
+        for line in dropwhile(str.isspace, lines):
+            parser.feed(_FORBIDDEN.sub("", line.lstrip(" \t")))
         parser.close()
     except (ParseError, DefusedXmlException) as error:
         raise InputError(f"The JMeter XML is cut off or damaged: {error}.") from None

@@ -13,6 +13,7 @@ TOOLS = ("locust",)
 _HEADER = r"Name\s+# reqs\s+# fails"
 _PERCENTILES = "Response time percentiles|Percentage of the requests completed"
 _TOTAL = rf"(?:Aggregated|Total) (\d+) (\d+) ?\(\S+\) ((?:(?:{NUMBER}|\|) ?)+)$"
+_EARLY = "This version of Locust prints the rate of its last few seconds, not of the whole run."
 
 
 def recognises(head: str) -> bool:
@@ -31,7 +32,10 @@ def read(lines: Iterable[str]) -> Iterator[LoadTestRun]:
 def _run(report: Report) -> LoadTestRun:
     total = report.need(_TOTAL, "Aggregated")
     requests = int(total[1])
-    mean, _, slowest, median, rps = map(float, total[3].replace("|", " ").split()[:5])
+    figures = [float(text) for text in total[3].replace("|", " ").split()]
+    # Early versions total nothing but the rate, which is that of the last few seconds.
+    is_early = len(figures) == 1
+    mean, _, slowest, median, rps = [None] * 4 + figures if is_early else figures[:5]
     points = [(50.0, median)]
     if requests:
         percents = re.findall(rf"({NUMBER})%", report.need(r"Name .*50% .*", "50%")[0])
@@ -43,9 +47,10 @@ def _run(report: Report) -> LoadTestRun:
     return LoadTestRun(
         tool="locust",
         pacing="closed",
-        seconds=round(requests / rps, 3) if rps else None,
+        seconds=round(requests / rps, 3) if rps and not is_early else None,
         **outcome(requests, rps, {"status": int(total[2])}),
         mean_ms=mean if requests else None,
         max_ms=slowest if requests else None,
         percentiles=percentiles(points) if requests else (),
+        caveats=(_EARLY,) if is_early else (),
     )

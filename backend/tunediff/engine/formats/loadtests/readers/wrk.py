@@ -97,7 +97,8 @@ def _run(report: str, first_line: int) -> LoadTestRun:
         rps=rps,
         ok_rps=round(rps * successes / requests, 2) if requests else 0,
         mean_ms=milliseconds(latency[1]) if latency else None,
-        max_ms=milliseconds(latency[2]) if latency else None,
+        # A fork of wrk2 has p99 in the column of the maximum.
+        max_ms=milliseconds(latency[2]) if latency and "Stdev 99%" not in report else None,
         percentiles=_percentiles(report) if latency else (),
         errors=sum(errors.values()),
         error_rate=min(sum(errors.values()) / attempts, 1) if attempts else None,
