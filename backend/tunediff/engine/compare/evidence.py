@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import fmean
 
+from tunediff.engine.compare.limits import NOT_CAPTURED, EvidenceRow, limits_of, strained_limits
 from tunediff.engine.compare.targets import HostUsage
 from tunediff.engine.formats.loadtests.figures import amount
 from tunediff.engine.model.base import Model
@@ -12,7 +13,7 @@ from tunediff.engine.model.findings import Finding
 from tunediff.engine.model.report import CheckStatus, Report
 
 _CPU = "CPU busy"
-_NOT_CAPTURED = "not captured"
+_CLEARED = "no longer a finding"
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,6 @@ class Overlap:
             if not (began and self.start and self.end)
             or self.start <= began + timedelta(seconds=second) <= self.end
         ]
-
-
-class EvidenceRow(Model):
-    label: str
-    before: str
-    after: str
 
 
 class FindingEvidence(Model):
@@ -74,14 +69,13 @@ def host_evidence(
 ) -> HostEvidence:
     """`findings` are those that the change set out to fix. Overlaps go from oldest to newest."""
     units = {s.label: s.unit for overlap in (*before, *after) for s in overlap.report.vitals}
+    means = (
+        EvidenceRow(label=label, before=_mean(before, label, unit), after=_mean(after, label, unit))
+        for label, unit in units.items()
+    )
     return HostEvidence(
         findings=tuple(_of_finding(finding, before, after) for finding in findings),
-        vitals=tuple(
-            EvidenceRow(
-                label=label, before=_mean(before, label, unit), after=_mean(after, label, unit)
-            )
-            for label, unit in units.items()
-        ),
+        vitals=(*means, *strained_limits(_reports(before), _reports(after))),
     )
 
 
@@ -90,9 +84,16 @@ def _of_finding(
 ) -> FindingEvidence:
     old, new = _latest(finding, before), _latest(finding, after)
     cleared = False if new else any(_clears(each.report, finding) for each in after) or None
-    return FindingEvidence(
-        title=finding.title, cleared=cleared, rows=tuple(_rows(old or finding, new, after, cleared))
-    )
+    rows = list(_rows(old or finding, new, after, cleared))
+    # A rule that passes reports no evidence, but the limit that it was about is still measured.
+    limits = [] if new else list(limits_of(finding, _reports(before), _reports(after)))
+    if limits:
+        rows = [row for row in rows if row.after not in (_CLEARED, NOT_CAPTURED)]
+    return FindingEvidence(title=finding.title, cleared=cleared, rows=(*rows, *limits))
+
+
+def _reports(overlaps: Sequence[Overlap]) -> list[Report]:
+    return [overlap.report for overlap in overlaps]
 
 
 def _rows(
@@ -107,13 +108,19 @@ def _rows(
         )
         if still:
             text = still.value
-        elif vital and vital != _NOT_CAPTURED:
+        elif vital and vital != NOT_CAPTURED:
             text = vital
-        elif setting := after[-1].report.settings.get(evidence.label) if after else None:
+        elif setting := _setting(after[-1].report, old, evidence.label) if after else None:
             text = setting
         else:
-            text = "no longer a finding" if cleared else _NOT_CAPTURED
+            text = _CLEARED if cleared else NOT_CAPTURED
         yield EvidenceRow(label=evidence.label, before=evidence.value, after=text)
+
+
+def _setting(report: Report, finding: Finding, name: str) -> str | None:
+    """A service's settings are under its name, which also starts the finding's subject."""
+    service = finding.subject.partition(" ")[0]
+    return report.settings.get(name) or report.settings.get(f"{service}:{name}")
 
 
 def _latest(finding: Finding, overlaps: Sequence[Overlap]) -> Finding | None:
@@ -137,4 +144,4 @@ def _clears(report: Report, finding: Finding) -> bool:
 
 def _mean(overlaps: Sequence[Overlap], label: str, unit: str) -> str:
     values = [value for overlap in overlaps for value in overlap.values(label)]
-    return amount(round(fmean(values), 2), unit) if values else _NOT_CAPTURED
+    return amount(round(fmean(values), 2), unit) if values else NOT_CAPTURED
