@@ -1,10 +1,11 @@
 """Compares a newer capture with a plan: are its files as reviewed, and are its values live?"""
 
 from tunediff.engine.analysis import observations_of
+from tunediff.engine.facts.config.sysctl import SysctlFiles
 from tunediff.engine.facts.measures import level
 from tunediff.engine.formats.observed import HOST_ROOT, Observations, Service
 from tunediff.engine.model.plan import Edit, Effect, FileChange, Plan
-from tunediff.engine.model.standing import FileStanding, LiveValue, Standing
+from tunediff.engine.model.standing import FileStanding, FileState, LiveValue, Standing
 
 _METER_OF_PROPERTY = {
     "server.tomcat.threads.max": "actuator.tomcat.threads.config.max",
@@ -20,24 +21,47 @@ def standing_in_bundle(data: bytes, plan: Plan) -> Standing:
 
 def standing(observed: Observations, plan: Plan) -> Standing:
     edits = {edit.id: edit for change in plan.changes for edit in change.edits}
-    values = (_live_value(observed, edit) for edit in edits.values())
+    values = {key: _live_value(observed, edit) for key, edit in edits.items()}
+    live = {key for key, value in values.items() if value and value.matches}
     return Standing(
-        files=tuple(_file_standing(observed, change) for change in plan.changes),
-        values=tuple(value for value in values if value),
+        files=tuple(
+            FileStanding(
+                path=change.path,
+                state=_file_state(observed, change),
+                is_live=bool(change.edits) and all(edit.id in live for edit in change.edits),
+            )
+            for change in plan.changes
+        ),
+        values=tuple(value for value in values.values() if value),
     )
 
 
-def _file_standing(observed: Observations, change: FileChange) -> FileStanding:
+def _file_state(observed: Observations, change: FileChange) -> FileState:
     files = observed.files_in(HOST_ROOT).values()
     file = next((file for file in files if file.real_path == change.path), None)
-    if file is None:
-        # The agent lists the folders where we create files. Pasted input may just have left it out.
-        is_absent = change.base_fingerprint is None and bool(observed.collectors)
-        return FileStanding(path=change.path, state="before" if is_absent else "unknown")
-    if file.fingerprint == change.new_fingerprint:
-        return FileStanding(path=change.path, state="after")
-    unchanged = file.fingerprint == change.base_fingerprint
-    return FileStanding(path=change.path, state="before" if unchanged else "other")
+    # The agent lists the folders where we create files. Pasted input may just have left it out.
+    if file is None and not (change.base_fingerprint is None and observed.collectors):
+        return "unknown"
+    if file and file.fingerprint != change.base_fingerprint:
+        return "after" if file.fingerprint == change.new_fingerprint else "other"
+    return "other" if _is_saved_elsewhere(observed, change) else "before"
+
+
+def _is_saved_elsewhere(observed: Observations, change: FileChange) -> bool:
+    """A team's own tools put a sysctl in a file of their choice, and never create ours."""
+    wanted = {
+        edit.id: (edit.effect.key, " ".join(edit.effect.expected.split()))
+        for edit in change.edits
+        if edit.effect and edit.effect.kind == "sysctl" and edit.effect.expected
+    }
+    if not wanted or any(edit.id not in wanted for edit in change.edits):
+        return False
+    files = SysctlFiles(observed.files_in(HOST_ROOT))
+    return all(
+        saved and saved.value == value
+        for key, value in wanted.values()
+        for saved in (files.at_boot(key), files.on_reload(key))
+    )
 
 
 def _live_value(observed: Observations, edit: Edit) -> LiveValue | None:

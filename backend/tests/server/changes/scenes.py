@@ -57,10 +57,11 @@ def with_conf(builder, conf):
     return builder
 
 
-def after_applying(change, *, live=True, accepts=10_000):
+def after_applying(change, *, live=True, accepts=10_000, saved_in="99-tunediff.conf", **capture):
     """The overloaded host with this change's files in place."""
     value = int(edit_of(change, "somaxconn")["new"])
-    host = BundleBuilder().cpu(0.9).nginx(nginx_conf(listen=f"8080 backlog={value}"))
-    host.file("/etc/sysctl.d/99-tunediff.conf", f"net.core.somaxconn = {value}\n")
+    host = BundleBuilder(**capture).cpu(0.9).nginx(nginx_conf(listen=f"8080 backlog={value}"))
+    host.manifest["collectors"].append({"name": "sysctl", "status": "ok"})
+    host.file(f"/etc/sysctl.d/{saved_in}", f"net.core.somaxconn = {value}\n")
     host.network(somaxconn=value, accepts=accepts, overflows=0 if live else 1000, established=1500)
     return host.listener(8080, value if live else 128, queue=100, pids=[MASTER, WORKER]).build()

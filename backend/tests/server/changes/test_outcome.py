@@ -14,6 +14,9 @@ from tests.server.changes.scenes import (
 from tests.server.harness import ok, refused
 from tunediff.server.changes.models import Change
 from tunediff.server.changes.outcome import record_verdict
+from tunediff.server.hosts.models import Host
+from tunediff.server.platform.database import lock
+from tunediff.server.platform.models import now
 
 
 def approved_host(server, admin):
@@ -29,8 +32,11 @@ def test_a_file_that_changes_underneath_makes_it_stale_until_regenerated(server,
     host.upload(with_conf(overloaded_nginx(), nginx_conf(connections=9000)).build())
     stale = read(admin, change)
     assert (stale["stale"], stale["hosts"][0]["stale_paths"]) == (True, ["/etc/nginx/nginx.conf"])
+    for export in ("/patch", "/script", "/playbook"):
+        assert "STALE" in admin.get(url(change, export)).text
     fresh = ok(admin.post(url(change, "/regenerate")))
     assert (fresh["stale"], fresh["state"]) == (False, "approved"), "the edit is outside the hunk"
+    assert "STALE" not in admin.get(url(change, "/patch")).text
 
     host.upload(with_conf(overloaded_nginx(), nginx_conf(location="return 204;")).build())
     assert ok(admin.post(url(change, "/regenerate")))["state"] == "in-review"
@@ -78,6 +84,8 @@ def test_verdicts_verify_or_unverify_but_never_roll_back(server, admin):
     for verdict, state in [
         ("inconclusive", "applied"),
         ("improved", "verified"),
+        (None, "applied"),
+        ("improved", "verified"),
         ("mixed", "applied"),
         ("regressed", "applied"),
     ]:
@@ -99,3 +107,42 @@ def test_hosts_are_applied_one_by_one_and_then_the_diffs_are_fixed(server, admin
     assert "already applied on web-1" in refused(revise(admin, change), 409)
     refused(act(admin, change, "mark-applied", host_ids=[hosts[0].id]), 409)
     assert ok(act(admin, change, "mark-applied"))["state"] == "applied"
+
+
+def on_one_of_two(server, admin):
+    hosts = [server.host_with(overloaded_nginx(name).build()) for name in ("web-1", "web-2")]
+    change = approved(server, admin, server.user("approver"), *hosts)
+    return hosts, ok(act(admin, change, "mark-applied", host_ids=[hosts[0].id]))
+
+
+def test_a_change_that_was_closed_halfway_can_still_be_rolled_back(server, admin):
+    _, change = on_one_of_two(server, admin)
+    ok(act(admin, change, "close"))
+    assert ok(act(admin, change, "mark-rolled-back"))["state"] == "rolled-back"
+    refused(act(admin, change, "mark-rolled-back"), 409)
+
+
+def test_nothing_waits_for_a_retired_host(server, admin):
+    hosts, change = on_one_of_two(server, admin)
+    with server.sessions.begin() as db:
+        db.get(Host, UUID(hosts[1].id)).retired_at = now()
+    hosts[0].upload(after_applying(change))
+    assert read(admin, change)["state"] == "verified"
+
+
+def test_a_sysctl_in_the_teams_own_file_is_confirmed_and_an_unsaved_one_is_not(server, admin):
+    host, change = approved_host(server, admin)
+    ok(act(admin, change, "mark-applied"))
+    for saved_in, confirmed in [("never.read", False), ("50-ops.conf", True), ("gone.bak", False)]:
+        host.upload(after_applying(change, accepts=0, saved_in=saved_in))
+        assert bool(read(admin, change)["hosts"][0]["confirmed_at"]) == confirmed, saved_in
+
+
+def test_the_lock_reads_what_another_request_did_to_the_hosts(server, admin):
+    _, change = approved_host(server, admin)
+    with server.sessions() as db:
+        row = db.get(Change, UUID(change["id"]))
+        (held,) = row.hosts
+        ok(act(admin, change, "mark-applied"))
+        lock(db, row)
+        assert (row.state, held.state) == ("applied", "applied")

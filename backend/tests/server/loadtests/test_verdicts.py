@@ -5,7 +5,7 @@ import pytest
 
 from tests.engine.builders import overloaded_nginx, repaired_nginx
 from tests.engine.formats.loadtests.results import wrk, wrk_at
-from tests.server.changes.scenes import act, propose, url
+from tests.server.changes.scenes import act, after_applying, edit_of, propose, read, revise, url
 from tests.server.harness import ok, refused
 from tests.server.loadtests.uploads import listed, stored
 from tunediff.server.loadtests.models import LoadTestBundle
@@ -113,3 +113,35 @@ def test_a_run_must_meet_the_strictest_of_its_hosts_and_tags_targets(admin, host
     ]
     assert ok(admin.put(f"{path}/targets", json={}))["effective"]["max_cpu_percent"] is None
     assert "max_p99" in refused(admin.put(f"{path}/targets", json={"max_p99": 1}), 422)
+
+
+def test_a_change_that_turns_out_to_have_come_in_between_takes_the_gain_away(
+    server, admin, host, change
+):
+    other = ok(propose(admin, host), 201)
+    for action in ("request-review", "approve"):
+        ok(act(admin, other, action))
+    stored(admin, host.id, SLOW, change_id=change["id"], ended_at=ago(500).isoformat())
+    stored(admin, host.id, FAST, "after", change_id=change["id"], ended_at=ago(-60).isoformat())
+    assert read(admin, change)["verdict"] == "improved"
+    host.upload(after_applying(other, started_at=ago(100)))
+    assert read(admin, change)["verdict"] == "inconclusive"
+
+
+def test_a_gain_of_earlier_diffs_does_not_verify_later_ones(admin, host, change):
+    stored(admin, host.id, SLOW, change_id=change["id"])
+    stored(admin, host.id, FAST, "after", change_id=change["id"])
+    change = ok(revise(admin, change, values={edit_of(change, "somaxconn")["id"]: "16384"}))
+    apply(admin, change)
+    assert verdict(admin, change) == ("inconclusive", "applied")
+    assert "revision 2" in comparison(admin, change)["summary"]
+
+
+def test_a_gain_on_a_host_that_was_rolled_back_verifies_no_other(server, admin, host):
+    change = ok(propose(admin, host, server.host_with(overloaded_nginx("web-2").build())))
+    stored(admin, host.id, SLOW, change_id=change["id"])
+    apply(admin, change)
+    stored(admin, host.id, FAST, "after", change_id=change["id"])
+    assert verdict(admin, change) == ("improved", "verified")
+    ok(act(admin, change, "mark-rolled-back", host_ids=[host.id]))
+    assert verdict(admin, change) == (None, "applied")

@@ -32,7 +32,11 @@ class Change(OwnedRow):
     verdict: Mapped[Verdict | None]
 
     hosts: Mapped[list["ChangeHost"]] = relationship(
-        order_by="ChangeHost.name, ChangeHost.host_id", lazy="selectin", passive_deletes=True
+        order_by="ChangeHost.name, ChangeHost.host_id",
+        lazy="selectin",
+        passive_deletes=True,
+        # The change's lock covers its hosts, so taking it must read them afresh too.
+        cascade="save-update, merge, refresh-expire",
     )
     events: Mapped[list["ChangeEvent"]] = relationship(
         order_by="ChangeEvent.position", passive_deletes=True

@@ -1,5 +1,7 @@
 """What becomes of an approved change: applied, verified or rolled back."""
 
+from datetime import datetime
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -12,20 +14,26 @@ from tunediff.server.changes.plans import stored_plans
 from tunediff.server.changes.workflow import IN_PLACE, ChangeAction, ChangeHostState, ChangeState
 from tunediff.server.findings.models import Finding, FindingState
 from tunediff.server.findings.service import finding_id
+from tunediff.server.hosts.models import Host
 from tunediff.server.platform.database import lock
 from tunediff.server.platform.models import now
 
-_LOSSES = (Verdict.REGRESSED, Verdict.MIXED)
+LOSSES = (Verdict.REGRESSED, Verdict.MIXED)
 
 
 def mark_applied(
-    db: Session, change: Change, hosts: list[ChangeHost], actor: Actor, comment: str = ""
+    db: Session,
+    change: Change,
+    hosts: list[ChangeHost],
+    actor: Actor,
+    comment: str = "",
+    at: datetime | None = None,
 ) -> None:
-    """The caller holds the change's lock. It is applied once no host is left."""
+    """The caller holds the change's lock. It is applied once no host in service is left."""
     for host in hosts:
-        host.state, host.applied_at, host.stale_paths = ChangeHostState.APPLIED, now(), []
-        host.rolled_back_at = host.confirmed_at = None
-    if not change.hosts_in(ChangeHostState.PENDING):
+        host.state, host.applied_at, host.stale_paths = ChangeHostState.APPLIED, at or now(), []
+        host.rolled_back_at = host.confirmed_at = host.standing = None
+    if not _in_service(db, change, ChangeHostState.PENDING):
         change.state = ChangeState.APPLIED
     history.log(db, change, actor, ChangeAction.MARK_APPLIED, _naming(change, hosts, comment))
     settle(db, change)
@@ -47,7 +55,10 @@ def record_verdict(db: Session, change: Change, verdict: str | None) -> None:
     lock(db, change)
     new = Verdict(verdict) if verdict else None
     if new != change.verdict:
+        rested_on_it = (change.state, change.verdict) == (ChangeState.VERIFIED, Verdict.IMPROVED)
         change.verdict = new
+        if rested_on_it and not _proof(db, change):
+            change.state = ChangeState.APPLIED
         if new:
             history.log(db, change, SYSTEM, ChangeAction.JUDGE, new)
         settle(db, change)
@@ -55,9 +66,13 @@ def record_verdict(db: Session, change: Change, verdict: str | None) -> None:
 
 def settle(db: Session, change: Change) -> None:
     """Verified means a measured gain, or cleared findings and no measured loss."""
+    begun = change.state == ChangeState.APPROVED and change.hosts_in(ChangeHostState.APPLIED)
+    if begun and not _in_service(db, change, ChangeHostState.PENDING):
+        change.state = ChangeState.APPLIED
+        history.log(db, change, SYSTEM, ChangeAction.MARK_APPLIED, "The other hosts are retired.")
     if change.state not in IN_PLACE:
         return
-    if change.verdict in _LOSSES:
+    if change.verdict in LOSSES:
         change.state = ChangeState.APPLIED
     elif change.state == ChangeState.APPLIED and (proof := _proof(db, change)):
         change.state = ChangeState.VERIFIED
@@ -67,9 +82,9 @@ def settle(db: Session, change: Change) -> None:
 def _proof(db: Session, change: Change) -> str | None:
     if change.verdict == Verdict.IMPROVED:
         return "Its load tests improved."
-    hosts = change.hosts_in(ChangeHostState.APPLIED)
+    hosts = _in_service(db, change, ChangeHostState.APPLIED)
     # A finding that went away while the change was not in effect says nothing about the change.
-    if not all(host.confirmed_at for host in hosts):
+    if not hosts or not all(host.confirmed_at for host in hosts):
         return None
     stored = stored_plans(db, change)
     ids = {
@@ -82,6 +97,14 @@ def _proof(db: Session, change: Change) -> str | None:
         Finding.id.in_(ids), Finding.state != FindingState.RESOLVED
     )
     return None if db.scalar(unresolved.limit(1)) else "It is in effect, and its findings cleared."
+
+
+def _in_service(db: Session, change: Change, state: ChangeHostState) -> list[ChangeHost]:
+    """A retired host will never be changed or captured again, so nothing waits for it."""
+    hosts = change.hosts_in(state)
+    theirs = select(Host.id).where(Host.id.in_([host.host_id for host in hosts]))
+    retired = set(db.scalars(theirs.where(Host.retired_at.is_not(None))))
+    return [host for host in hosts if host.host_id not in retired]
 
 
 def _naming(change: Change, hosts: list[ChangeHost], comment: str) -> str:

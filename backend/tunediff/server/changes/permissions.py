@@ -10,6 +10,7 @@ from tunediff.server.changes.history import authors, standing_approvals
 from tunediff.server.changes.models import Change, ChangeEvent
 from tunediff.server.changes.workflow import (
     AVAILABILITY,
+    OPEN,
     ChangeAction,
     ChangeHostState,
     ChangeState,
@@ -88,7 +89,7 @@ def waits_for(caller: Principal) -> ColumnElement[bool]:
 
 def _where(change: Change) -> str:
     applied = change.hosts_in(ChangeHostState.APPLIED)
-    if applied and change.hosts_in(ChangeHostState.PENDING):
+    if applied and change.state in OPEN:
         return f"it is already applied on {applied[0].name}"
     return f"its state is {change.state}"
 
@@ -114,6 +115,8 @@ def _not_ready(change: Change, caller: Principal, action: ChangeAction) -> str |
         return None
     if not any(host.has_diffs for host in change.hosts):
         return "This change has no diffs. Include an edit first."
+    if change.stale and change.hosts_in(ChangeHostState.APPLIED):
+        return "A file has changed on a host that is left. Close this, and make a change for those."
     if change.stale:
         return "A file has changed on the host since these diffs were made. Regenerate them first."
     approvers = {approval.actor_id for approval in standing_approvals(change)}

@@ -53,6 +53,8 @@ def store_plans(db: Session, change: Change, planned: list[HostPlan]) -> None:
                 plan=each.plan.model_dump(mode="json"),
             )
         )
+        # A capture may have arrived while the engine worked.
+        db.refresh(each.host, ["latest_bundle_id"])
         if each.host.latest_bundle_id != each.bundle_id:
             watch_later(db, change, each.host.id)
 

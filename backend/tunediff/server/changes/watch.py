@@ -1,5 +1,6 @@
 """Compares a host's new capture with its changes: is a diff stale, is a change in effect?"""
 
+from datetime import datetime
 from uuid import UUID
 
 from sqlalchemy.orm import Session
@@ -13,7 +14,6 @@ from tunediff.server.changes import history, outcome, policy
 from tunediff.server.changes.models import Change, ChangeHost
 from tunediff.server.changes.plans import stored_plans
 from tunediff.server.changes.workflow import (
-    IN_PLACE,
     OPEN,
     ChangeAction,
     ChangeHostState,
@@ -39,21 +39,26 @@ def watch(db: Session, change: Change, host_id: UUID) -> None:
         # Whatever replaced either one has queued its own comparison.
         return
     entry = next(entry for entry in change.hosts if entry.host_id == host_id)
-    entry.standing = standing.model_dump(mode="json")
     if entry.state == ChangeHostState.PENDING and change.state in OPEN:
-        _watch_pending(db, change, entry, standing)
+        _watch_pending(db, change, entry, standing, host.observed_at or now())
+    entry.standing = standing.model_dump(mode="json")
     if entry.state == ChangeHostState.APPLIED and standing.in_effect and not entry.confirmed_at:
         entry.confirmed_at = now()
         history.log(db, change, SYSTEM, ChangeAction.CONFIRM, f"On {entry.name}.")
-    if change.state in IN_PLACE:
-        outcome.settle(db, change)
+    elif standing.contradicted:
+        entry.confirmed_at = None
+    outcome.settle(db, change)
 
 
-def _watch_pending(db: Session, change: Change, host: ChangeHost, standing: Standing) -> None:
+def _watch_pending(
+    db: Session, change: Change, host: ChangeHost, standing: Standing, captured_at: datetime
+) -> None:
     policy.reassess(db, change)
     approved = change.state == ChangeState.APPROVED
     if approved and standing.in_effect:
-        outcome.mark_applied(db, change, [host], SYSTEM, "A capture shows it in effect.")
+        # A bundle can arrive long after its capture, and load tests may have run in between.
+        at = min(max(captured_at, change.created_at), now())
+        outcome.mark_applied(db, change, [host], SYSTEM, "A capture shows it in effect.", at)
         return
     # An approved file that is in place, but not yet activated, is someone halfway through.
     changed = ("other",) if approved else ("other", "after")

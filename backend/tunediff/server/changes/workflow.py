@@ -56,6 +56,6 @@ AVAILABILITY = {
     ChangeAction.APPROVE: Availability((ChangeState.IN_REVIEW,), "approved"),
     ChangeAction.REQUEST_CHANGES: Availability(SUBMITTED, "sent back"),
     ChangeAction.MARK_APPLIED: Availability((ChangeState.APPROVED,), "marked as applied"),
-    ChangeAction.MARK_ROLLED_BACK: Availability(OPEN + IN_PLACE, "marked as rolled back"),
+    ChangeAction.MARK_ROLLED_BACK: Availability(tuple(ChangeState), "marked as rolled back"),
     ChangeAction.CLOSE: Availability(OPEN, "closed"),
 }

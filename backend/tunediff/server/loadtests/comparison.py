@@ -33,9 +33,10 @@ def compare_tests(
         c for c in applied_changes(db, host_id) if len({_in_effect(c, time) for time in times}) > 1
     ]
     between = [other for other in applied if not change or other.id != change.id]
-    if change and between and result.verdict == Verdict.IMPROVED:
+    doubt = _doubt(change, after, between) if change else None
+    if doubt and result.verdict == Verdict.IMPROVED:
         # A loss still stands, because the host is worse whichever change did it.
-        summary = "Inconclusive: there is a gain, but another change may be its cause."
+        summary = f"Inconclusive: there is a gain, but {doubt}."
         result = result.model_copy(update={"verdict": Verdict.INCONCLUSIVE, "summary": summary})
     notes = [Mismatch(text=text, blocks=False) for text in _notes(before, after, between)]
     captured = [
@@ -53,6 +54,18 @@ def compare_tests(
         changes_between=between,
         evidence=host_evidence(_findings_of(db, change, host_id) if change else [], *captured),
     )
+
+
+def _doubt(change: Change, after: Tests, between: Sequence[AppliedChange]) -> str | None:
+    """Why a gain may not be this change's."""
+    if between:
+        return "another change may be its cause"
+    if not any(host.has_diffs for host in change.hosts if host.host_id == after[0].host_id):
+        return "this change has no diff for the host"
+    written = next((e for e in change.events if e.content_hash == change.content_hash), None)
+    if written and written.revision > 1 and any(t.created_at < written.created_at for t in after):
+        return f"some runs after are older than the diffs of revision {written.revision}"
+    return None
 
 
 def _in_effect(change: AppliedChange, time: datetime) -> bool:

@@ -7,7 +7,8 @@ from sqlalchemy.orm import Session
 
 from tunediff.engine.compare import Verdict
 from tunediff.server.changes.models import Change, ChangeHost
-from tunediff.server.changes.outcome import record_verdict
+from tunediff.server.changes.outcome import LOSSES, record_verdict
+from tunediff.server.changes.workflow import ChangeHostState, ChangeState
 from tunediff.server.loadtests.comparison import compare_tests
 from tunediff.server.loadtests.models import ORDER, LoadTest, LoadTestPhase
 from tunediff.server.loadtests.schemas import (
@@ -15,6 +16,8 @@ from tunediff.server.loadtests.schemas import (
     HostVerdict,
 )
 from tunediff.server.platform.database import lock
+
+JUDGE = "loadtests.judge"
 
 # The first of these that any host has is the change's.
 _PRECEDENCE = (
@@ -29,7 +32,14 @@ _PRECEDENCE = (
 def change_verdict(db: Session, change: Change) -> ChangeVerdict:
     tests = db.scalars(select(LoadTest).filter_by(change_id=change.id).order_by(*ORDER)).all()
     hosts = [_on_host(db, host, tests) for host in change.hosts]
-    verdicts = {host.comparison.verdict for host in hosts if host.comparison}
+    # What a host gained before it was rolled back proves nothing for those that still have it.
+    undone = change.hosts_in(ChangeHostState.ROLLED_BACK)
+    gone = {host.host_id for host in undone if change.state != ChangeState.ROLLED_BACK}
+    verdicts = {
+        host.comparison.verdict
+        for host in hosts
+        if host.comparison and (host.host_id not in gone or host.comparison.verdict in LOSSES)
+    }
     return ChangeVerdict(verdict=next((v for v in _PRECEDENCE if v in verdicts), None), hosts=hosts)
 
 

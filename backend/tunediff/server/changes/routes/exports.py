@@ -19,6 +19,8 @@ from tunediff.server.platform.downloads import download, file_of
 from tunediff.server.platform.errors import InvalidError, NotFoundError
 
 DIFF, SHELL, YAML = "text/x-diff", "text/x-shellscript", "application/yaml"
+# `patch` and `git apply` skip whatever comes before the first file.
+_STALE_PATCH = "# STALE: a file on the host has changed since these diffs were made.\n"
 
 router = APIRouter(prefix="/changes/{change_id}", tags=["changes"], default_response_class=Response)
 
@@ -30,7 +32,8 @@ def download_patch(
     """One host's diffs, for `patch -p1` from `/`. A change of several hosts needs `host_id`."""
     change = change_of(db, caller, change_id)
     name, plan = _one_host(db, change, host_id)
-    return download(export_patch(plan), DIFF, file_name(change.number, name, "patch"))
+    warning = _STALE_PATCH if _is_stale(change, host_id) else ""
+    return download(warning + export_patch(plan), DIFF, file_name(change.number, name, "patch"))
 
 
 @router.get("/script", responses={200: file_of(SHELL)})
@@ -40,7 +43,7 @@ def download_script(
     """One host's change as a script with a check mode and a rollback."""
     change = change_of(db, caller, change_id)
     name, plan = _one_host(db, change, host_id)
-    script = export_script(plan, f"{_title(change)}, on {name}")
+    script = export_script(plan, f"{_title(change, host_id)}, on {name}")
     return download(script, SHELL, file_name(change.number, name, "sh"))
 
 
@@ -60,9 +63,15 @@ def download_playbook(change_id: UUID, caller: Viewer, db: Db) -> Response:
     )
 
 
-def _title(change: Change) -> str:
+def _title(change: Change, host_id: UUID | None = None) -> str:
     """A file outlives the page, so it says what state its content was in."""
-    return f"Change #{change.number}, revision {change.revision} ({change.state}): {change.title}"
+    state = f"{change.state}, but STALE" if _is_stale(change, host_id) else change.state
+    return f"Change #{change.number}, revision {change.revision} ({state}): {change.title}"
+
+
+def _is_stale(change: Change, host_id: UUID | None) -> bool:
+    chosen = (host for host in change.hosts if host_id in (None, host.host_id))
+    return change.stale and any(host.stale_paths for host in chosen)
 
 
 def _one_host(db: Session, change: Change, host_id: UUID | None) -> tuple[str, Plan]:
