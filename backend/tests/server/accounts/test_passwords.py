@@ -135,3 +135,13 @@ def test_spent_tokens_and_old_counts_are_purged(server):
     with server.sessions.begin() as db:
         tasks.purge(db)
     assert (server.count(Token), server.count(PasswordAttempts)) == (3, 0)
+
+
+def test_a_reset_revokes_the_invitations_that_the_account_made(server, admin):
+    hijacked = server.user("admin")
+    _, link = invite(hijacked)
+    members = ok(admin.get("/api/v1/members"))["items"]
+    member = next(each for each in members if each["user"]["id"] == hijacked.user_id)
+    reset_link = ok(admin.post(f"/api/v1/members/{member['id']}/reset-link"))["url"]
+    assert reset(server, reset_link).status_code == 204
+    assert "revoked" in refused(accept(server.client(), link), 401)

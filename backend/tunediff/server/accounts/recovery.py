@@ -64,7 +64,7 @@ def hand_over(db: Session, user: User, password: str, link: Token | None = None)
         tokens.spend(db, link)
     set_password(db, user, password)
     user.oidc_subject = None
-    tokens.revoke(db, Token.user_id == user.id, Token.kind == TokenKind.API)
+    tokens.revoke(db, Token.user_id == user.id, Token.kind.in_([TokenKind.API, TokenKind.INVITE]))
 
 
 def tell_organisations(
