@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from fastapi.testclient import TestClient
-from sqlalchemy import MetaData, func, select
+from sqlalchemy import MetaData, event, func, select
 
 from tunediff.engine.analysis import inspect_bundle
 from tunediff.server.accounts import service as accounts
@@ -61,8 +61,10 @@ class Server:
         self.runtime = app.state.runtime
         self.sessions = self.runtime.sessions
         self._numbers = count(1)
-        self._tables = MetaData()
-        self._tables.reflect(self.runtime.engine, only=lambda name, _: name != "alembic_version")
+        _skip_fsync(self.runtime.engine)
+        schema = MetaData()
+        schema.reflect(self.runtime.engine, only=lambda name, _: name != "alembic_version")
+        self._deletions = [f'DELETE FROM "{table.name}"' for table in schema.sorted_tables[::-1]]
         self._portal = None
         self.worker_is_alive = lambda: True
         self._stalled = False
@@ -137,8 +139,15 @@ class Server:
             self.settle()
         finally:
             with self.runtime.engine.begin() as connection, _without_triggers(connection):
-                for table in reversed(self._tables.sorted_tables):
-                    connection.execute(table.delete())
+                for deletion in self._deletions:
+                    connection.exec_driver_sql(deletion)
+
+
+def _skip_fsync(engine):
+    """No test cuts the power, and the tests' PostgreSQL does not wait for the disk either."""
+    if engine.dialect.name == "sqlite":
+        event.listen(engine, "connect", lambda raw, _: raw.execute("PRAGMA synchronous=OFF"))
+        engine.dispose()
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from tests.server.access.world import World, declared
 from tunediff.server.accounts.auth import CSRF_HEADER, Viewer
 from tunediff.server.accounts.models import Membership, Role
 from tunediff.server.accounts.scopes import allow, available
-from tunediff.server.app import Api, create_app
+from tunediff.server.app import create_app
 from tunediff.server.audit.models import AuditEntry
 from tunediff.server.platform.dependencies import Db
 from tunediff.server.platform.operations import index_operations
@@ -32,7 +32,7 @@ class Inspection:
         self.home, self.other = World(server, "homeland"), World(server, "elsewhere")
         self.members = {role: self.home.user(role) for role in Role}
         self.scopes = available(server.app.operations)
-        self.faults = []
+        self.faults, self.scripts = [], {}
 
     def run(self, routes):
         # Reads come first and deletions last, children before their parents.
@@ -78,9 +78,14 @@ class Inspection:
                 self.home.forget(self.route.path_ids[-1])
         return response
 
-    def script(self, role=Role.ADMIN, **options):
-        home = self.home.organisation
-        return self.server.client(self.server.token("api", organisation=home, role=role, **options))
+    def script(self, scopes=None):
+        """It is only ever refused, so no route can revoke it, and it serves them all."""
+        key = tuple(scopes or ())
+        if key not in self.scripts:
+            home = self.home.organisation
+            token = self.server.token("api", organisation=home, role=Role.ADMIN, scopes=scopes)
+            self.scripts[key] = self.server.client(token)
+        return self.scripts[key]
 
     def try_strangers(self):
         self.refuse("an anonymous caller", self.server.client(), 401)
@@ -148,8 +153,8 @@ def test_each_route_admits_only_its_own_callers(server):
         pytest.fail("\n".join(faults), pytrace=False)
 
 
-def test_routes_ask_for_the_roles_that_they_should():
-    routes = routes_of(Api().openapi())
+def test_routes_ask_for_the_roles_that_they_should(sqlite_server):
+    routes = routes_of(sqlite_server.app.openapi())
     public = {route.name for route in routes if not route.schemes}
     assert public == declared("PUBLIC"), "take a caller, or list it in a *factories.py"
     writes = {route.name for route in routes if route.role == "viewer" and route.method != "GET"}
