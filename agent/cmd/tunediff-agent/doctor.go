@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
@@ -64,7 +65,7 @@ func printChecks(page console, title string, checks []check) {
 func diagnose(captured *bundle.Bundle) diagnosis {
 	found := diagnosis{Services: []check{}}
 	for _, c := range captured.Manifest.Collectors {
-		found.Collectors = append(found.Collectors, check{c.Name, string(c.Status), c.Reason, collectorRemedy(c, captured.Manifest.Agent.UID)})
+		found.Collectors = append(found.Collectors, check{c.Name, string(c.Status), c.Reason, rightsRemedy(c.Reason, captured.Manifest.Agent.UID)})
 	}
 	for _, service := range captured.Manifest.Services {
 		pairs := map[string]string{}
@@ -73,20 +74,21 @@ func diagnose(captured *bundle.Bundle) diagnosis {
 			pairs[key] = value
 		}
 		if status := pairs["status"]; status != "" {
-			found.Services = append(found.Services, check{service.Name, status, pairs["reason"], serviceRemedy(service.Kind, status)})
+			remedy := cmp.Or(rightsRemedy(pairs["reason"], captured.Manifest.Agent.UID), serviceRemedy(service.Kind, status))
+			found.Services = append(found.Services, check{service.Name, status, pairs["reason"], remedy})
 		}
 	}
 	return found
 }
 
-func collectorRemedy(c bundle.Collector, uid int) string {
-	isRefused := strings.Contains(c.Reason, "permission denied") || strings.Contains(c.Reason, "operation not permitted")
+func rightsRemedy(reason string, uid int) string {
+	isRefused := strings.Contains(reason, "permission denied") || strings.Contains(reason, "operation not permitted")
 	switch {
 	case isRefused && uid != 0:
 		return "Run the agent as root."
 	case isRefused:
 		return "Check the agent's capabilities, SELinux or AppArmor. A service's files are read with that service's rights."
-	case strings.Contains(c.Reason, "diagnostics are turned off"):
+	case strings.Contains(reason, "diagnostics are turned off"):
 		return "Drop --no-socket-diag, or set socket_diag: true."
 	}
 	return ""

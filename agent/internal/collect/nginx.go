@@ -85,7 +85,7 @@ func recordNginx(r *recorder, host survey, master process, stubs *statusSources)
 	}
 	folder := addService(r, service, host.lowestPort(master))
 	if len(tree.seen) > 0 {
-		stubs.add(stubStatusSource(host, master, folder, tree.servers))
+		stubs.add(stubStatusSource(host, master, folder, tree))
 	}
 	if build.version != "" {
 		r.frame(folder+"version", []byte("nginx = "+build.version+"\n"))
@@ -106,6 +106,7 @@ type nginxTree struct {
 	logs    []string
 	blocks  [][]string // that are open
 	servers []*nginxServer
+	refusal error // to read one of the files
 }
 
 func (t *nginxTree) include(name string) {
@@ -118,6 +119,9 @@ func (t *nginxTree) include(name string) {
 	}
 	t.seen[path.Clean(name)] = true
 	text, err := t.files.copy(name, redact.Nginx)
+	if errors.Is(err, fs.ErrPermission) {
+		t.refusal = err
+	}
 	if t.files.r.failed(err) {
 		return
 	}

@@ -3,6 +3,9 @@ package collect
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"net"
 	"net/netip"
 	"slices"
@@ -29,13 +32,17 @@ func stubStatus(found *statusSources) collector {
 }
 
 // stubStatusSource finds a stub_status location that the master listens for.
-func stubStatusSource(host survey, master process, folder string, servers []*nginxServer) *statusSource {
+func stubStatusSource(host survey, master process, folder string, tree nginxTree) *statusSource {
 	reason := "no location has stub_status"
-	for _, server := range servers {
+	hidden := tree.refusal // What the agent may not see is unknown, not missing.
+	for _, server := range tree.servers {
 		if server.statusPath == "" {
 			continue
 		}
 		reason = "the server with stub_status has no TCP listener that the agent can use"
+		if _, err := master.fs.Names(master.path("fd"), 1); errors.Is(err, fs.ErrPermission) {
+			hidden = fmt.Errorf("cannot tell where it listens: %w", err)
+		}
 		if client := server.client(host, master); client != nil {
 			return &statusSource{folder: folder, facts: client.facts, ask: func(ctx context.Context, r *recorder) error {
 				defer client.hangUp()
@@ -50,6 +57,9 @@ func stubStatusSource(host survey, master process, folder string, servers []*ngi
 				return nil
 			}}
 		}
+	}
+	if hidden != nil {
+		return &statusSource{folder: folder, problem: hidden}
 	}
 	return notConfigured(folder, reason)
 }
