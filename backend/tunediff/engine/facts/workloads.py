@@ -74,14 +74,28 @@ class Workloads(Fact):
 
 def _of_namespace(namespace: Namespace) -> dict[str, float]:
     accepted = activity(namespace.metrics, "Tcp.PassiveOpens")
-    sent = activity(namespace.metrics, "TcpExt.TCPOrigDataSent")
     established = level(namespace.metrics, "Tcp.CurrEstab")
     measures = {
         NEW_CONNECTIONS: accepted.per_second if accepted else None,
-        TRAFFIC: sent.per_second if sent else None,
+        TRAFFIC: _data_segments(namespace),
         OPEN_CONNECTIONS: established.peak if established else None,
     }
     return {name: value for name, value in measures.items() if value is not None}
+
+
+def _data_segments(namespace: Namespace) -> float | None:
+    """The kernel counts a FIN as data, which would make a storm of reconnects look like work."""
+
+    def rate(name: str) -> float | None:
+        found = activity(namespace.metrics, name)
+        return found.per_second if found else None
+
+    if (sent := rate("TcpExt.TCPOrigDataSent")) is None:
+        return None
+    opened = (rate("Tcp.PassiveOpens") or 0) + (rate("Tcp.ActiveOpens") or 0)
+    closed = max(opened - (rate("Tcp.EstabResets") or 0), 0)
+    # A FIN can also ride on the last segment of data.
+    return max(sent - closed, sent / 2)
 
 
 def _of_programs(

@@ -47,3 +47,9 @@ def test_meters_that_are_on_but_did_not_answer_are_a_skip():
     host.pairs("service/shop/endpoint", {"status": "timeout", "reason": "no answer in 5 s"})
     check, _ = outcome(host.analyze(), RULE)
     assert (check.status, "no answer" in check.reason) == ("skipped", True)
+
+
+def test_one_slow_reading_does_not_mean_that_the_metrics_are_off():
+    host = AppHost().app(pool=10).tomcat(5, 200)
+    host.pairs("service/shop/endpoint", {"status": "timeout", "readings": 7})
+    assert outcome(host.analyze(), RULE)[0].status == "passed"

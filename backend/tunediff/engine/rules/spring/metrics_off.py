@@ -38,7 +38,8 @@ def check(backends: Backends) -> Iterator[Outcome]:
         lacks_threads = wants_threads and app.gauge("tomcat.threads.busy") is None
         if not lacks_threads and (backend.pool is None or backend.pool.is_metered):
             continue
-        answered = app.service.endpoint.get("status") == "ok"
+        endpoint = app.service.endpoint
+        answered = endpoint.get("status") == "ok" or endpoint.get("readings", "0") != "0"
         exposed = answered or bool(_METRICS & set(_listed(app, _EXPOSED)))
         has_actuator = app.has_library("spring-boot-actuator") is not False
         needs_registry = lacks_threads and app.text(_REGISTRY).lower() != "true"
