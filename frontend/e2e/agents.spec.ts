@@ -17,6 +17,7 @@ test("collects on order, shows a clone, and retires a host", async ({ admin, ser
   await poll();
   await admin.goto(`/hosts/${String(host_id)}/agent`);
   await expect(admin.getByText("0.0.9 amd64")).toBeVisible();
+  await expect(admin.getByRole("definition").last()).toHaveText("0");
 
   await admin.getByRole("button", { name: "Collect now" }).click();
   await expect(admin.getByText("Waiting for the agent").first()).toBeVisible();

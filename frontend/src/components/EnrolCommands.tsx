@@ -1,4 +1,4 @@
-import { Stack, Text } from "@mantine/core";
+import { Anchor, Stack, Text } from "@mantine/core";
 
 import { installCommand } from "@/lib/install";
 
@@ -28,9 +28,22 @@ export function EnrolCommands({ token }: { token: string }) {
           </Command>
           <Text inherit>
             If the host cannot reach this server, copy the agent there (
-            <a href="/api/v1/agent/downloads/tunediff-agent-linux-amd64">amd64</a>,{" "}
-            <a href="/api/v1/agent/downloads/tunediff-agent-linux-arm64">arm64</a>) and import the
-            file that this writes:
+            <Anchor
+              inherit
+              underline="always"
+              href="/api/v1/agent/downloads/tunediff-agent-linux-amd64"
+            >
+              amd64
+            </Anchor>
+            ,{" "}
+            <Anchor
+              inherit
+              underline="always"
+              href="/api/v1/agent/downloads/tunediff-agent-linux-arm64"
+            >
+              arm64
+            </Anchor>
+            ) and import the file that this writes:
           </Text>
           <Command label="collect command">
             sudo ./tunediff-agent collect --output bundle.tar.gz

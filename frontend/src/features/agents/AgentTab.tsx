@@ -59,7 +59,7 @@ function Facts({ agent }: { agent: Agent }) {
         <Time value={agent.credential_issued_at} fallback="None" />
       </Fact>
       <Fact label="Bundles waiting on the host">
-        {agent.connection === "connected" ? agent.waiting_bundles : "Unknown"}
+        {agent.connection === "connected" ? String(agent.waiting_bundles) : "Unknown"}
       </Fact>
     </SimpleGrid>
   );
