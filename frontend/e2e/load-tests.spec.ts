@@ -59,4 +59,8 @@ test("dropped results get a verdict and are held to the host's targets", async (
   await dialog.getByLabel("Successful requests/s").fill("1234");
   await dialog.getByRole("button", { name: "Add run" }).click();
   await expect(admin.getByRole("row", { name: /Typed in/ })).toContainText("1,234/s");
+
+  await drop(admin, { "points.csv": await readFile(new URL("k6-points.csv", WRK), "utf8") });
+  const histogram = admin.getByRole("region", { name: "Latency histogram" });
+  await expect(histogram.locator(".recharts-line-curve")).toBeVisible();
 });

@@ -21,7 +21,8 @@ const LOSSES: Partial<Record<string, { title: string; color: string; advice: str
 
 export function Alerts({ change }: { change: Change }) {
   const renew = useMutation({ mutationFn: () => regenerate(change.id) });
-  const loss = change.state === "applied" && LOSSES[change.verdict ?? ""];
+  const onSomeHost = change.hosts.some((host) => host.state === "applied");
+  const loss = onSomeHost && LOSSES[change.verdict ?? ""];
   const icon = <TriangleAlert aria-hidden />;
   if (loss) {
     return (
@@ -36,8 +37,11 @@ export function Alerts({ change }: { change: Change }) {
     <Alert color="yellow" title="These diffs are stale" icon={icon}>
       <Stack gap="xs" align="flex-start">
         <Text size="sm" style={{ overflowWrap: "anywhere" }}>
-          {[...paths].join(", ")} changed after the diffs were made. Regenerating writes the same
-          values into the files as they are now. Approvals stay if the diffs come out the same.
+          {[...paths].join(", ")} changed after the diffs were made, so do not apply them as they
+          are.{" "}
+          {onSomeHost
+            ? "Other hosts already have these diffs, so make a new change for the stale ones."
+            : "Regenerating writes the same values into the files as they are now. Approvals stay if the diffs come out the same."}
         </Text>
         <ErrorAlert error={renew.error} />
         {may(change, "regenerate") && (

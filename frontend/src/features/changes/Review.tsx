@@ -20,7 +20,7 @@ import { ErrorAlert } from "@/components/States";
 import { Tag } from "@/components/Tag";
 import { plural } from "@/lib/format";
 
-import { act, type Action, type Change, type ChangeState, may, offerOf } from "./api";
+import { act, type Action, type Change, type ChangeState, madeHere, may, offerOf } from "./api";
 
 const NEXT: Record<ChangeState, string> = {
   draft: "Read the diffs, then ask for a review.",
@@ -45,7 +45,9 @@ const BUTTONS: (ButtonProps & { action: Action })[] = [
 export function Review({ change }: { change: Change }) {
   const [comment, setComment] = useInputState("");
   // The page refreshes itself, so a verdict goes with the hash that the person began to read.
-  const [seenHash, setSeenHash] = useState(change.content_hash);
+  const [readHash, setSeenHash] = useState(change.content_hash);
+  const seenHash = madeHere(change) ? change.content_hash : readHash;
+  if (seenHash !== readHash) setSeenHash(seenHash);
   const send = (action: Action) => act(change.id, action, { content_hash: seenHash, comment });
   const decide = useMutation({ mutationFn: send, onSuccess: () => setComment("") });
   const offer = (action: Action) => offerOf(change, action);
@@ -55,7 +57,7 @@ export function Review({ change }: { change: Change }) {
     <Section title="Review">
       <Stack gap="sm">
         <Text size="sm" role="status">
-          {NEXT[change.state]}
+          {change.stale ? "The diffs are stale, and must not be applied." : NEXT[change.state]}
         </Text>
         <Group gap={6}>
           <Tag tone={change.approvals.length >= change.approvals_needed ? "good" : "neutral"}>

@@ -55,8 +55,16 @@ export function editChange(id: string, body: Schemas["ChangeEdit"]) {
   return unwrap(api.PATCH("/api/v1/changes/{change_id}", { params: pathOf(id), body }));
 }
 
-export function revise(id: string, body: Schemas["NewRevision"]) {
-  return unwrap(api.POST("/api/v1/changes/{change_id}/revisions", { params: pathOf(id), body }));
+const ownRevisions = new Set<string>();
+
+/** Whether this tab chose the current diffs. Regenerated ones come from the host, so never. */
+export const madeHere = (change: Change) => ownRevisions.has(`${change.id} ${change.revision}`);
+
+export async function revise(id: string, body: Schemas["NewRevision"]) {
+  const params = pathOf(id);
+  const change = await unwrap(api.POST("/api/v1/changes/{change_id}/revisions", { params, body }));
+  ownRevisions.add(`${id} ${change.revision}`);
+  return change;
 }
 
 export function regenerate(id: string) {

@@ -12,6 +12,7 @@ import { ComparisonView } from "./Comparison";
 import { dropHandlers } from "./drop";
 import { HostEvidence } from "./HostEvidence";
 import { PercentileCurves } from "./PercentileCurves";
+import { RunCurves } from "./RunCurves";
 import { idsOf } from "./runs";
 import { TargetsForm } from "./Targets";
 import { UploadForm } from "./UploadForm";
@@ -76,6 +77,7 @@ export function Results({
       </Section>
       {comparison && <HostEvidence evidence={comparison.evidence} />}
       <PercentileCurves tests={tests} />
+      <RunCurves tests={tests} />
       {children}
       <Modal
         opened={files !== null}
