@@ -6,12 +6,16 @@ x-tunediff: &tunediff
   build: .
   restart: unless-stopped
   init: true
+  # Any other TUNEDIFF_ setting goes in .env, so that every service gets the same.
+  env_file:
+    - { path: .env, required: false }
   environment:
     TUNEDIFF_DATABASE_URL: postgresql+psycopg://tunediff@postgres/tunediff
     # Apart from the URL, so that no character of it needs escaping.
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     TUNEDIFF_REDIS_URL: redis://redis:6379/0
     TUNEDIFF_PUBLIC_URL: ${TUNEDIFF_PUBLIC_URL:-http://127.0.0.1:8000}
+  # Holds the key that encrypts integration credentials.
   volumes:
     - data:/var/lib/tunediff
   depends_on:

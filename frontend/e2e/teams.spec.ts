@@ -85,8 +85,8 @@ const withProvider = test.extend({
         [...env, ...command],
         /(http:\S+)\/setup#\S+(?=\n)/,
       );
-      const token = () => Promise.reject(new Error("This test needs no token."));
-      await provide({ url: String(match[1]), setupLink: match[0], token });
+      const unused = () => Promise.reject(new Error("This test needs no token or host."));
+      await provide({ url: String(match[1]), setupLink: match[0], token: unused, addHost: unused });
       await stop();
     } finally {
       await provider.stop();

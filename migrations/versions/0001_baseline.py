@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "b5ce1e19597a"
+revision = "094d9421815f"
 down_revision = None
 
 
@@ -152,7 +152,6 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("hostname", sa.Text(), nullable=False),
         sa.Column("machine_id", sa.Text(), nullable=False),
-        sa.Column("source", sa.String(length=32), nullable=False),
         sa.Column("agent_version", sa.Text(), nullable=False),
         sa.Column("last_seen_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("polled_at", sa.DateTime(timezone=True), nullable=True),

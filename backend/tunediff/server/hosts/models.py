@@ -1,5 +1,4 @@
 from datetime import datetime, timedelta
-from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
@@ -9,12 +8,6 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 from tunediff.server.platform.models import OwnedRow, now
 
 SILENT_AFTER = timedelta(minutes=10)
-
-
-class HostSource(StrEnum):
-    AGENT = "agent"
-    IMPORT = "import"
-    DEMO = "demo"
 
 
 class HostTag(OwnedRow):
@@ -34,7 +27,6 @@ class Host(OwnedRow):
 
     hostname: Mapped[str]
     machine_id: Mapped[str]
-    source: Mapped[HostSource] = mapped_column(default=HostSource.AGENT)
     agent_version: Mapped[str]
     last_seen_at: Mapped[datetime | None]
     polled_at: Mapped[datetime | None]
