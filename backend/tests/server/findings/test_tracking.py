@@ -1,12 +1,16 @@
+from pathlib import Path
+
 import pytest
 
 from tests.engine.builders import overloaded_nginx, repaired_nginx
-from tests.server.findings.steps import RULE, ago, findings
+from tests.server.findings.steps import RULE, ago, findings, p0_count
 from tests.server.harness import ok
 from tunediff.engine.analysis import analyze_bundle
 from tunediff.engine.model.report import Check, CheckStatus
 from tunediff.server.bundles.models import Bundle
 from tunediff.server.bundles.service import record_analysis
+
+RECORDED = Path(__file__).parents[4] / "lab/recorded"
 
 
 def record(server, report):
@@ -116,3 +120,11 @@ def test_any_subject_can_be_stored(server, admin):
 
 def test_the_rules_are_listed(admin):
     assert RULE in admin.get("/api/v1/rules").text
+
+
+def test_a_real_repair_under_the_same_clients_clears_the_p0s(server, admin):
+    before, after = (RECORDED / f"{name}.tar.gz" for name in ("combined", "combined-repaired"))
+    host = server.host_with(before.read_bytes())
+    assert p0_count(admin, host.id) > 0
+    host.upload(after.read_bytes())
+    assert p0_count(admin, host.id) == 0
