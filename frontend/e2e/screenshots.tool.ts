@@ -37,6 +37,10 @@ test("every page, and the pictures in the docs", async ({ admin, browser, server
   for (const [name, address] of Object.entries(best)) {
     await admin.goto(address);
     await settled(admin);
+    if (name === "change") {
+      const diff = admin.getByRole("figure", { name: /^\/etc\// }).first();
+      await diff.evaluate((element) => scrollBy(0, element.getBoundingClientRect().top - 90));
+    }
     await admin.screenshot({ path: join(ALL, `${name}.png`) });
     await copyFile(join(ALL, `${name}.png`), join(ROOT, "docs/images", `${name}.png`));
   }

@@ -4,14 +4,15 @@ import { expect, type Locator, type Page } from "@playwright/test";
 export async function settled(page: Page): Promise<void> {
   await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
   // One query often starts only when another has answered, so the page must stay complete.
-  await page.waitForFunction(
-    () =>
-      new Promise((resolve) => {
-        const complete = () => !document.querySelector(".mantine-Skeleton-root");
-        if (complete()) setTimeout(() => resolve(complete()), 150);
-        else resolve(false);
-      }),
-  );
+  const staysComplete = () =>
+    page.evaluate(async () => {
+      for (let look = 0; look < 4; look += 1) {
+        if (document.querySelector(".mantine-Skeleton-root")) return false;
+        await new Promise((resolve) => setTimeout(resolve, 40));
+      }
+      return true;
+    });
+  await expect.poll(staysComplete, { intervals: [50] }).toBe(true);
 }
 
 /** Loads the demo from an empty fleet's page, and waits until its whole story is told. */

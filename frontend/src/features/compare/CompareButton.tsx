@@ -8,7 +8,7 @@ export default function CompareButton({ host }: { host: { id: string } }) {
       component={Link}
       to={`/compare?left=${host.id}&right=${host.id}`}
       variant="default"
-      size="xs"
+      size="compact-sm"
       leftSection={<Columns2 size={14} aria-hidden />}
     >
       Compare

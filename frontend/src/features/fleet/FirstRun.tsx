@@ -38,8 +38,7 @@ export function FirstRun() {
   const demo = useMutation({ mutationFn: loadDemo });
   const [isAdmin, isEngineer] = [useHasRole("admin"), useHasRole("engineer")];
   return (
-    <Stack gap="md" maw={860}>
-      <Text c="dimmed">Add your first host in one of three ways.</Text>
+    <Stack gap="md">
       <Way
         icon={Server}
         title="Install the agent"
@@ -70,7 +69,7 @@ export function FirstRun() {
         <Way
           icon={FlaskConical}
           title="Look around first"
-          text="A few hosts with real faults, recorded in TuneDiff’s lab. One is already tuned, with load tests. You can remove them at any time."
+          text="A few hosts with real faults, recorded in TuneDiff’s lab. One has had a first round of tuning, with load tests. You can remove them at any time."
         >
           <ErrorAlert error={demo.error} />
           {isAdmin ? (

@@ -41,8 +41,12 @@ export function FleetPage() {
     <>
       <PageHeader
         title="Fleet"
-        description={hosts > 0 && `${plural(hosts, "host")}, by worst open finding.`}
-        actions={hosts > 0 && <Actions />}
+        description={
+          hosts > 0
+            ? `${plural(hosts, "host")}, by worst open finding.`
+            : fleet.data && "Add your first host in one of three ways."
+        }
+        actions={hosts + (fleet.data?.retired_hosts ?? 0) > 0 && <Actions />}
       />
       <Loaded query={fleet}>
         {(summary) =>
