@@ -20,21 +20,25 @@ test(`the fleet page with ${HOSTS} hosts`, async ({ admin, browser, scratch, ser
   const storageState = await admin.context().storageState();
 
   const usable: number[] = [];
+  const cached: number[] = [];
   for (let load = 0; load < LOADS; load += 1) {
     // A new context has an empty cache.
     const context = await browser.newContext({ storageState });
     const page = await context.newPage();
-    await page.goto(server.url, { waitUntil: "commit" });
-    const shown = await page.waitForFunction(
-      () =>
-        document.querySelector('table[aria-label="Hosts"] a') &&
-        document.querySelector('button[aria-label^="Fix all"]') &&
-        performance.now(),
-    );
-    usable.push(Math.round(Number(await shown.jsonValue())));
+    for (const times of [usable, cached]) {
+      await page.goto(server.url, { waitUntil: "commit" });
+      const shown = await page.waitForFunction(
+        () =>
+          document.querySelector('table[aria-label="Hosts"] a') &&
+          document.querySelector('button[aria-label^="Fix all"]') &&
+          performance.now(),
+      );
+      times.push(Math.round(Number(await shown.jsonValue())));
+    }
     await context.close();
   }
   console.log(`Hosts and groups shown after ${median(usable)} ms (median of ${usable.join(", ")})`);
+  console.log(`With the scripts cached: ${median(cached)} ms (median of ${cached.join(", ")})`);
 
   for (const route of [
     "fleet",

@@ -120,14 +120,16 @@ test("the fleet page loads little JavaScript, without charts or diffs", async ({
   server,
 }) => {
   await server.addHost("web-1", "somaxconn");
-  const scripts = new Map<string, Promise<Buffer>>();
-  admin.on("response", (response) => {
-    if (response.url().endsWith(".js")) scripts.set(response.url(), response.body());
-  });
   await admin.goto("/");
   await expect(admin.getByRole("group", { name: "Start here" })).toBeVisible();
   await settled(admin);
-  const bodies = await Promise.all(scripts.values());
+  const loaded = await admin.evaluate(() =>
+    performance.getEntriesByType("resource").map(({ name }) => name),
+  );
+  const scripts = [...new Set(loaded)].filter((url) => url.endsWith(".js"));
+  const bodies = await Promise.all(
+    scripts.map(async (url) => (await admin.request.get(url)).body()),
+  );
   const bytes = bodies.reduce((sum, body) => sum + gzipSync(body).length, 0);
   console.log(`First load: ${bytes} bytes of gzipped JavaScript in ${bodies.length} files`);
   expect(bodies.length).toBeGreaterThan(1);

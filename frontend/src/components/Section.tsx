@@ -16,7 +16,7 @@ export function Section({ title, description, actions, variant = "card", childre
   return (
     <Box component="section" aria-labelledby={id} miw={0}>
       <Group justify="space-between" align="flex-end" gap="xs" mb="sm">
-        <Box flex="1 1 14rem">
+        <Box flex="1 1 14rem" style={{ overflowWrap: "anywhere" }}>
           <Title order={2} id={id}>
             {title}
           </Title>

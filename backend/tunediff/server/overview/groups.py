@@ -21,11 +21,13 @@ _MAX_FINDINGS = 1000
 
 
 def _counted(organisation_id: UUID, tags: list[str]) -> list[ColumnElement[bool]]:
+    """Subqueries, as a join would read a host's row for every finding."""
+    hosts = select(Host.id).filter_by(organisation_id=organisation_id).correlate(None)
     return [
         Finding.organisation_id == organisation_id,
         Finding.state.in_(COUNTED),
-        IN_SERVICE,
-        *map(has_tag, tags),
+        Finding.host_id.not_in(hosts.where(~IN_SERVICE)),
+        *(Finding.host_id.in_(hosts.where(has_tag(tag))) for tag in tags),
     ]
 
 
@@ -39,7 +41,6 @@ def group_findings(db: Session, organisation_id: UUID, tags: list[str]) -> list[
             func.count(distinct(Finding.host_id)),
             func.count().filter(Finding.fixable),
         )
-        .join(Host, Host.id == Finding.host_id)
         .where(*_counted(organisation_id, tags))
         .group_by(Finding.rule)
     )

@@ -47,7 +47,7 @@ export function Settings({ pairs }: { pairs: Pair[] }) {
           {view === "different" && "The captures agree on every setting that both could read."}
         </EmptyState>
       ) : (
-        <ScrollTable label="Settings" layout="fixed">
+        <ScrollTable label="Settings" layout="fixed" minWidth={0} horizontalSpacing="sm">
           <Table.Thead>
             <Table.Tr>
               <Table.Th w="44%">Setting</Table.Th>
@@ -91,14 +91,14 @@ export function Measurements({ pairs }: { pairs: Schemas["MeasurementPair"][] })
       description="Means over each capture. They follow the load too, so only load tests prove a gain."
       variant="flush"
     >
-      <ScrollTable label="Measurements" layout="fixed" minWidth={640}>
+      <ScrollTable label="Measurements" layout="fixed" minWidth={0} horizontalSpacing="sm">
         <Table.Thead>
           <Table.Tr>
             <Table.Th>Measurement</Table.Th>
-            <Table.Th w="28%">A</Table.Th>
-            <Table.Th w="28%">B</Table.Th>
-            <Table.Th w="16%" ta="right">
-              B against A
+            <Table.Th w="25%">A</Table.Th>
+            <Table.Th w="25%">B</Table.Th>
+            <Table.Th w="20%" ta="right">
+              B vs A
             </Table.Th>
           </Table.Tr>
         </Table.Thead>

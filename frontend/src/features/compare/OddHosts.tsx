@@ -58,7 +58,7 @@ function Outliers({ tag }: { tag: string }) {
                 : `None of these ${formatNumber(hosts)} hosts differs from a majority.`}
             </EmptyState>
           ) : (
-            <ScrollTable label="Odd hosts" layout="fixed" minWidth={640}>
+            <ScrollTable label="Odd hosts" layout="fixed" minWidth={0} horizontalSpacing="sm">
               <Table.Thead>
                 <Table.Tr>
                   <Table.Th w="38%">Setting</Table.Th>

@@ -1,6 +1,7 @@
 import { Button, Stack } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { usePrefetchInfiniteQuery, usePrefetchQuery, useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
+import { useState } from "react";
 import { Link } from "react-router";
 
 import { useHasRole } from "@/api/session";
@@ -10,7 +11,8 @@ import { Loaded } from "@/components/States";
 import { plural } from "@/lib/format";
 
 import { AddHost } from "./AddHost";
-import { fleetQuery } from "./api";
+import { fleetQuery, groupsQuery, hostsQuery } from "./api";
+import { useFilters } from "./filters";
 import { FindingGroups } from "./FindingGroups";
 import { FirstRun } from "./FirstRun";
 import classes from "./Fleet.module.css";
@@ -36,6 +38,11 @@ function Actions() {
 
 export function FleetPage() {
   const fleet = useQuery(fleetQuery);
+  // Both show only once the totals are known, but need not wait for them to be asked for.
+  const [filters] = useFilters();
+  const [firstSearch] = useState(filters.q.trim());
+  usePrefetchQuery(groupsQuery(filters.tag));
+  usePrefetchInfiniteQuery(hostsQuery({ ...filters, q: firstSearch }));
   const hosts = fleet.data?.hosts ?? 0;
   return (
     <>

@@ -5,6 +5,9 @@ import { pagedQuery } from "@/api/paging";
 
 import type { Filters } from "./filters";
 
+/** What the page asked for in advance is not asked for again when its part appears. */
+const FRESH_MS = 3000;
+
 const tagList = (tag: string) => (tag ? [tag] : []);
 
 export const fleetQuery = queryOptions({
@@ -18,6 +21,7 @@ export const hostsQuery = (filters: Filters) => ({
     return unwrap(api.GET("/api/v1/hosts", { params: { query } }));
   }),
   placeholderData: keepPreviousData,
+  staleTime: FRESH_MS,
 });
 
 export const groupsQuery = (tag: string) =>
@@ -28,6 +32,7 @@ export const groupsQuery = (tag: string) =>
       return (await unwrap(api.GET("/api/v1/fleet/findings", { params: { query } }))).items;
     },
     placeholderData: keepPreviousData,
+    staleTime: FRESH_MS,
   });
 
 export const fixesQuery = (rule: string, tag: string) =>
