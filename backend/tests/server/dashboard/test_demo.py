@@ -35,3 +35,10 @@ def test_the_demo_tells_its_story_and_leaves_nothing_behind(server, admin):
     assert [change["id"] for change in get(admin, "/changes")["items"]] == [mixed["id"]]
     assert [host["name"] for host in get(admin, f"/changes/{mixed['id']}")["hosts"]] == ["real"]
     assert (server.count(Bundle), server.count(LoadTestFile)) == (1, 0)
+
+
+def test_removing_the_demo_while_it_loads_leaves_no_job_waiting(server, admin):
+    ok(admin.post("/api/v1/demo"))
+    assert admin.delete("/api/v1/demo").status_code == 204
+    server.settle()
+    assert (names(admin), server.count(Job)) == ([], 0)

@@ -9,10 +9,12 @@ from sqlalchemy.orm import Session
 from tunediff.engine.analysis import inspect_bundle
 from tunediff.server.accounts.models import Organisation
 from tunediff.server.bundles import service as bundles
+from tunediff.server.bundles.models import Bundle
 from tunediff.server.changes.models import Change, ChangeHost, ChangePlan
 from tunediff.server.demo import story
 from tunediff.server.findings.models import Finding
 from tunediff.server.hosts.models import Host, HostTag
+from tunediff.server.jobs.models import Job
 from tunediff.server.loadtests.models import LoadTest, LoadTestFile
 from tunediff.server.platform.database import lock
 from tunediff.server.platform.errors import ConflictError
@@ -66,6 +68,8 @@ def remove(db: Session, organisation_id: UUID) -> None:
     hosts = [host.id for host in rows]
     changes = db.scalars(select(ChangeHost.change_id).where(ChangeHost.host_id.in_(hosts))).all()
     files = db.scalars(select(LoadTest.file_id).where(LoadTest.host_id.in_(hosts))).all()
+    captures = db.scalars(select(Bundle.id).where(Bundle.host_id.in_(hosts))).all()
+    _drop_jobs(db, organisation_id, {str(key) for key in (*hosts, *captures)})
     # These refer to bundles or hosts without a cascade, which is how they pin them.
     for model in (LoadTest, ChangePlan, ChangeHost, Finding):
         db.execute(delete(model).where(model.host_id.in_(hosts)))
@@ -73,3 +77,10 @@ def remove(db: Session, organisation_id: UUID) -> None:
     emptied = ~exists().where(ChangeHost.change_id == Change.id)
     db.execute(delete(Change).where(Change.id.in_(changes), emptied))
     db.execute(delete(Host).where(Host.id.in_(hosts)))
+
+
+def _drop_jobs(db: Session, organisation_id: UUID, ids: set[str]) -> None:
+    """A job that is under way would otherwise fail on the missing rows, and wait for a retry."""
+    jobs = db.execute(select(Job.id, Job.payload).filter_by(organisation_id=organisation_id))
+    moot = [key for key, payload in jobs if ids & set(map(str, payload.values()))]
+    db.execute(delete(Job).where(Job.id.in_(moot)))

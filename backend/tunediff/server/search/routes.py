@@ -43,11 +43,12 @@ def search_everything(
 ) -> SearchResults:
     """The best few hosts by name, and changes by title or number."""
     q = q.strip()
+    # Of the names that contain the text, one of its length is an exact match.
     hosts = (
         select(Host)
         .filter_by(organisation_id=caller.organisation_id)
         .where(Host.hostname.icontains(q, autoescape=True))
-        .order_by(func.lower(Host.hostname) != q.lower(), Host.urgency_rank, Host.hostname)
+        .order_by(func.length(Host.hostname) != len(q), Host.urgency_rank, Host.hostname)
     )
     number = re.fullmatch(r"#?([0-9]{1,9})", q)
     numbered = Change.number == (int(number[1]) if number else 0)
