@@ -3138,7 +3138,7 @@ export interface components {
             findings: string[];
             /** Line */
             line: number | null;
-            effect: components["schemas"]["tunediff__engine__model__plan__Effect"] | null;
+            effect: components["schemas"]["Effect"] | null;
             /** Suggested */
             suggested: string | null;
             /** Trade Off */
@@ -3157,6 +3157,39 @@ export interface components {
             after: string | null;
             /** Hosts */
             hosts: string[];
+        };
+        /**
+         * Effect
+         * @description What a program needs in order to activate an edit and read the live value back.
+         */
+        Effect: {
+            /** Kind */
+            kind: string;
+            /** Key */
+            key: string;
+            /** Service */
+            service: string | null;
+            /** Scope */
+            scope: string | null;
+            /** Expected */
+            expected: string | null;
+            /** Restore Key */
+            restore_key: string | null;
+            /**
+             * Services
+             * @default []
+             */
+            services: string[];
+            /**
+             * Units
+             * @default []
+             */
+            units: string[];
+            /**
+             * Export Only
+             * @default false
+             */
+            export_only: boolean;
         };
         /** EmailSettings */
         "EmailSettings-Input": {
@@ -3331,8 +3364,13 @@ export interface components {
             high: number | null;
             /** Margin */
             margin: number;
-            effect: components["schemas"]["tunediff__engine__compare__results__Effect"];
+            effect: components["schemas"]["FigureEffect"];
         };
+        /**
+         * FigureEffect
+         * @enum {string}
+         */
+        FigureEffect: "better" | "worse" | "same" | "unclear";
         /** FileChange */
         FileChange: {
             /** Path */
@@ -6687,44 +6725,6 @@ export interface components {
              * @default
              */
             unit: string;
-        };
-        /**
-         * Effect
-         * @enum {string}
-         */
-        tunediff__engine__compare__results__Effect: "better" | "worse" | "same" | "unclear";
-        /**
-         * Effect
-         * @description What a program needs in order to activate an edit and read the live value back.
-         */
-        tunediff__engine__model__plan__Effect: {
-            /** Kind */
-            kind: string;
-            /** Key */
-            key: string;
-            /** Service */
-            service: string | null;
-            /** Scope */
-            scope: string | null;
-            /** Expected */
-            expected: string | null;
-            /** Restore Key */
-            restore_key: string | null;
-            /**
-             * Services
-             * @default []
-             */
-            services: string[];
-            /**
-             * Units
-             * @default []
-             */
-            units: string[];
-            /**
-             * Export Only
-             * @default false
-             */
-            export_only: boolean;
         };
     };
     responses: never;

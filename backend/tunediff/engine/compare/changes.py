@@ -6,7 +6,7 @@ from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
 from tunediff.engine.compare.intervals import Estimate, estimate, runs_to_resolve
-from tunediff.engine.compare.results import Effect, FigureChange, FigureName
+from tunediff.engine.compare.results import FigureChange, FigureEffect, FigureName
 from tunediff.engine.formats.loadtests import LoadTestRun
 
 LABELS: dict[FigureName, str] = {
@@ -114,19 +114,19 @@ def _bounds(found: Estimate) -> tuple[float | None, ...]:
     )
 
 
-def _effect(name: FigureName, found: Estimate, least: float, most: float) -> Effect:
+def _effect(name: FigureName, found: Estimate, least: float, most: float) -> FigureEffect:
     difference, half, _ = found
     if half is None:
-        return Effect.UNCLEAR
+        return FigureEffect.UNCLEAR
     if least <= difference - half and difference + half <= most:
-        return Effect.SAME
+        return FigureEffect.SAME
     if abs(difference) > half and not least <= difference <= most:
-        return Effect.BETTER if (difference > 0) == (name == "ok_rps") else Effect.WORSE
-    return Effect.UNCLEAR
+        return FigureEffect.BETTER if (difference > 0) == (name == "ok_rps") else FigureEffect.WORSE
+    return FigureEffect.UNCLEAR
 
 
 def _with_runs(figure: FigureChange, difference: float, spread: float, margin: float) -> Measured:
-    if figure.effect != Effect.UNCLEAR:
+    if figure.effect != FigureEffect.UNCLEAR:
         return Measured(figure, None, None)
     if abs(difference) > margin:
         return Measured(figure, runs_to_resolve(abs(difference), spread), None)

@@ -16,7 +16,7 @@ class Verdict(StrEnum):
     INCONCLUSIVE = "inconclusive"
 
 
-class Effect(StrEnum):
+class FigureEffect(StrEnum):
     BETTER = "better"
     WORSE = "worse"
     SAME = "same"
@@ -38,7 +38,7 @@ class FigureChange(Model):
     high: float | None
     """The interval of `change`. It needs two runs a side."""
     margin: float
-    effect: Effect
+    effect: FigureEffect
 
 
 class Mismatch(Model):

@@ -6,7 +6,7 @@ from tunediff.engine.compare import wording
 from tunediff.engine.compare.changes import ASSUMED_NOISE, ERROR_MARGIN, Measured, measure
 from tunediff.engine.compare.comparability import mismatches
 from tunediff.engine.compare.intervals import CONFIDENCE, MAX_RUNS
-from tunediff.engine.compare.results import Comparison, Effect, FigureChange, Verdict
+from tunediff.engine.compare.results import Comparison, FigureChange, FigureEffect, Verdict
 from tunediff.engine.formats.loadtests import LoadTestRun
 from tunediff.engine.model.base import InputError
 
@@ -66,13 +66,15 @@ def _distinct(runs: Sequence[LoadTestRun]) -> list[LoadTestRun]:
 
 
 def _judge(figures: Sequence[FigureChange]) -> Judgement | None:
-    better = [figure for figure in figures if figure.effect == Effect.BETTER]
-    worse = [figure for figure in figures if figure.effect == Effect.WORSE]
+    better = [figure for figure in figures if figure.effect == FigureEffect.BETTER]
+    worse = [figure for figure in figures if figure.effect == FigureEffect.WORSE]
     errors = next((figure for figure in figures if figure.name == "error_rate"), None)
-    if errors and errors.effect == Effect.WORSE:
+    if errors and errors.effect == FigureEffect.WORSE:
         # Error replies are fast, so a lower latency is then no gain.
         better = [figure for figure in better if figure.name == "ok_rps"]
-    elif errors and better and errors.effect != Effect.BETTER and errors.after > errors.before:
+    elif (
+        errors and better and errors.effect != FigureEffect.BETTER and errors.after > errors.before
+    ):
         if min(errors.after_runs) > max(errors.before_runs):
             worse.append(errors)
             if errors.after - errors.before > ERROR_MARGIN:
@@ -85,7 +87,7 @@ def _judge(figures: Sequence[FigureChange]) -> Judgement | None:
         return Verdict.MIXED, f"{_moves(better)}, but {_moves(worse)}."
     if better or worse:
         return Verdict.IMPROVED if better else Verdict.REGRESSED, f"{_moves(better or worse)}."
-    if all(figure.effect == Effect.SAME for figure in figures):
+    if all(figure.effect == FigureEffect.SAME for figure in figures):
         margins = ", ".join(map(wording.margin, figures))
         return Verdict.NO_CHANGE, f"every interval is inside its margin ({margins})."
     return None
@@ -97,7 +99,7 @@ def _moves(figures: Iterable[FigureChange]) -> str:
 
 def _runs_needed(measured: Sequence[Measured], have: int) -> int | None:
     """One confirmed change gives a verdict, but "no change" needs every figure."""
-    unclear = [each for each in measured if each.figure.effect == Effect.UNCLEAR]
+    unclear = [each for each in measured if each.figure.effect == FigureEffect.UNCLEAR]
     ways = [each.runs_to_show for each in unclear if each.runs_to_show]
     dismissals = [each.runs_to_dismiss for each in unclear if each.runs_to_dismiss]
     if dismissals and len(dismissals) == len(unclear):
@@ -115,7 +117,7 @@ def _too_few(figures: Sequence[FigureChange], have: int, needed: int | None) -> 
             f"vary by {ASSUMED_NOISE:.0%}, {settle} runs a side would settle it."
         )
     cause = "the runs vary too much to show a change, or to rule one out."
-    if any(figure.effect == Effect.BETTER for figure in figures):
+    if any(figure.effect == FigureEffect.BETTER for figure in figures):
         cause = "there is a gain, but errors may have risen with it."
     if needed:
         return f"{cause} About {needed} runs a side would settle it."
@@ -130,9 +132,9 @@ def _caveats(
         yield f"Copies of a run count once, so {repeats} of the runs given were left out."
     if "error_rate" not in effects:
         yield "Not every run reports its errors, so a gain here could hide more of them."
-    elif verdict == Verdict.MIXED and effects["error_rate"] == Effect.BETTER:
+    elif verdict == Verdict.MIXED and effects["error_rate"] == FigureEffect.BETTER:
         yield "Serving clients who used to fail can raise the latency that is measured."
-    elif effects["error_rate"] == Effect.WORSE and Effect.BETTER in effects.values():
+    elif effects["error_rate"] == FigureEffect.WORSE and FigureEffect.BETTER in effects.values():
         yield "Errors rose, so a lower latency does not count as a gain."
     for run in runs:
         yield from run.caveats

@@ -13,6 +13,7 @@ from tunediff.server.audit.schemas import AuditEntryOut
 from tunediff.server.platform.dependencies import Db, client_address
 from tunediff.server.platform.downloads import file_of
 from tunediff.server.platform.errors import InvalidError
+from tunediff.server.platform.models import containing
 from tunediff.server.platform.paging import Page, Paging, paginate
 
 router = APIRouter(prefix="/audit", tags=["audit"])
@@ -42,7 +43,7 @@ async def _matching(
     query = select(AuditEntry).filter_by(**{key: value for key, value in exact.items() if value})
     if text := q.strip():
         names = (AuditEntry.actor_name, AuditEntry.target_name)
-        query = query.where(or_(*(name.icontains(text, autoescape=True) for name in names)))
+        query = query.where(or_(*(containing(name, text) for name in names)))
     if since:
         query = query.where(AuditEntry.created_at >= _utc(since))
     if until:

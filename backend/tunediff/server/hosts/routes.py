@@ -23,6 +23,7 @@ from tunediff.server.hosts.schemas import (
 )
 from tunediff.server.platform.database import get_owned
 from tunediff.server.platform.dependencies import Db
+from tunediff.server.platform.models import containing
 from tunediff.server.platform.paging import Page, Paging, paginate
 
 router = APIRouter(tags=["hosts"])
@@ -75,7 +76,7 @@ def list_hosts(
     hosts = select(Host).filter_by(organisation_id=caller.organisation_id)
     hosts = hosts.where(listing.has_status(status), *map(tags.has_tag, tag or ()))
     if q:
-        hosts = hosts.where(Host.hostname.icontains(q, autoescape=True))
+        hosts = hosts.where(containing(Host.hostname, q))
     if rule:
         hosts = hosts.where(listing.has_finding(rule))
     hosts = hosts.options(selectinload(Host.tag_rows))

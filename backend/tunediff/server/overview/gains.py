@@ -5,7 +5,7 @@ from uuid import UUID
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from tunediff.engine.compare.results import Effect, Verdict
+from tunediff.engine.compare.results import FigureEffect, Verdict
 from tunediff.server.changes.models import Change
 from tunediff.server.changes.workflow import IN_PLACE
 from tunediff.server.loadtests.verdicts import change_verdict
@@ -35,6 +35,6 @@ def _gain(db: Session, change: Change) -> Gain | None:
                 number=change.number,
                 title=change.title,
                 hostname=host.name,
-                figures=[row for row in host.comparison.rows if row.effect == Effect.BETTER],
+                figures=[row for row in host.comparison.rows if row.effect == FigureEffect.BETTER],
             )
     return None

@@ -6,7 +6,18 @@ from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import JSON, DateTime, Dialect, Enum, ForeignKey, MetaData, Text, TypeDecorator
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    DateTime,
+    Dialect,
+    Enum,
+    ForeignKey,
+    MetaData,
+    SQLColumnExpression,
+    Text,
+    TypeDecorator,
+)
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -39,6 +50,11 @@ class StorableText(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and _UNSTORABLE.sub("\ufffd", value)
+
+
+def containing(column: SQLColumnExpression[Any], text: str) -> ColumnElement[bool]:
+    """A literal search in any case. Its operand does not pass through the column's type."""
+    return column.icontains(_UNSTORABLE.sub("\ufffd", text), autoescape=True)
 
 
 class Base(DeclarativeBase):

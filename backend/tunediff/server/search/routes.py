@@ -10,6 +10,7 @@ from tunediff.server.changes.models import Change
 from tunediff.server.changes.workflow import ChangeState
 from tunediff.server.hosts.models import Host
 from tunediff.server.platform.dependencies import Db
+from tunediff.server.platform.models import containing
 from tunediff.server.platform.schemas import Schema
 
 _OF_EACH_KIND = 6
@@ -47,7 +48,7 @@ def search_everything(
     hosts = (
         select(Host)
         .filter_by(organisation_id=caller.organisation_id)
-        .where(Host.hostname.icontains(q, autoescape=True))
+        .where(containing(Host.hostname, q))
         .order_by(func.length(Host.hostname) != len(q), Host.urgency_rank, Host.hostname)
     )
     number = re.fullmatch(r"#?([0-9]{1,9})", q)
@@ -55,7 +56,7 @@ def search_everything(
     changes = (
         select(Change.id, Change.number, Change.title, Change.state)
         .filter_by(organisation_id=caller.organisation_id)
-        .where(numbered | Change.title.icontains(q, autoescape=True))
+        .where(numbered | containing(Change.title, q))
         .order_by(numbered.desc(), Change.number.desc())
     )
     return SearchResults(
