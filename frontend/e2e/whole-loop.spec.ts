@@ -22,6 +22,7 @@ test("an overloaded nginx is diagnosed, fixed through review, and measured", asy
   admin,
   invite,
 }) => {
+  test.slow();
   const before = await test.step("the agent uploads a bundle under load", () => labHost.measure(6));
 
   await test.step("the dashboard shows the binding limit", async () => {
@@ -60,10 +61,15 @@ test("an overloaded nginx is diagnosed, fixed through review, and measured", asy
 
   const after = await test.step("the applied diff resolves the finding", async () => {
     await labHost.apply(await download(admin, "Patch"));
-    const output = await labHost.measure(6);
-    await admin.goto(hostUrl);
     const resolved = admin.getByRole("region", { name: "Resolved findings" });
-    await expect(resolved).toContainText("listen-backlog-kernel");
+    let output = "";
+    // Other work can halve wrk's rate, and a capture that quiet rightly clears nothing.
+    await expect(async () => {
+      await admin.goto("about:blank");
+      output = await labHost.measure(6);
+      await admin.goto(hostUrl);
+      await expect(resolved).toContainText("listen-backlog-kernel", { timeout: 10_000 });
+    }).toPass({ timeout: 60_000 });
     return output;
   });
 
