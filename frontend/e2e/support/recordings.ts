@@ -30,7 +30,10 @@ export async function recordedAs(hostname: string, recording: string): Promise<B
     header.write(`${value.toString(8).padStart(length - 1, "0")}\0`, at);
   writeOctal(SIZE, text.length);
   header.fill(" ", CHECKSUM.at, CHECKSUM.at + CHECKSUM.length);
-  writeOctal(CHECKSUM, header.reduce((sum, byte) => sum + byte, 0));
+  writeOctal(
+    CHECKSUM,
+    header.reduce((sum, byte) => sum + byte, 0),
+  );
   const padded = (length: number) => Math.ceil(length / BLOCK) * BLOCK;
   const rest = tar.subarray(BLOCK + padded(size));
   return gzipSync(Buffer.concat([header, Buffer.concat([text], padded(text.length)), rest]));
@@ -47,6 +50,10 @@ export async function replay(url: string, token: string, hostname: string, recor
   const enrolment = { token, hostname, machine_id: hostname, agent_version: "0.1.0" };
   const json = { "Content-Type": "application/json" };
   const { host_id, credential } = await post("enroll", json, JSON.stringify(enrolment));
-  await post("bundles", { Authorization: `Bearer ${credential}` }, await recordedAs(hostname, recording));
+  await post(
+    "bundles",
+    { Authorization: `Bearer ${credential}` },
+    await recordedAs(hostname, recording),
+  );
   return host_id;
 }
