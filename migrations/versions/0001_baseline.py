@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "094d9421815f"
+revision = "567e864f2935"
 down_revision = None
 
 
@@ -105,6 +105,7 @@ def upgrade() -> None:
         sa.Column("organisation_id", sa.Uuid(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("hours", sa.Integer(), nullable=False),
+        sa.Column("history_days", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(
             ["organisation_id"],
             ["organisations.id"],
@@ -144,6 +145,22 @@ def upgrade() -> None:
         sa.UniqueConstraint(
             "organisation_id", "number", name=op.f("uq_changes_organisation_id_number")
         ),
+    )
+    op.create_table(
+        "fleet_totals",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("counted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("totals", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_fleet_totals_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_fleet_totals")),
+        sa.UniqueConstraint("organisation_id", name=op.f("uq_fleet_totals_organisation_id")),
     )
     op.create_table(
         "hosts",
@@ -220,11 +237,12 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("payload", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("urgency", sa.Integer(), nullable=False),
         sa.Column("state", sa.String(length=32), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("nudged_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("request_id", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["organisation_id"],
             ["organisations.id"],
@@ -235,7 +253,7 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("jobs", schema=None) as batch_op:
         batch_op.create_index(
-            batch_op.f("ix_jobs_state_nudged_at"), ["state", "nudged_at"], unique=False
+            batch_op.f("ix_jobs_state_organisation_id"), ["state", "organisation_id"], unique=False
         )
 
     op.create_table(
@@ -349,6 +367,9 @@ def upgrade() -> None:
         sa.Column("address", sa.Text(), nullable=True),
         sa.Column("boot_id", sa.Text(), nullable=True),
         sa.Column("booted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("accepts", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("status", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("hurried_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("clone_boot_ids", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("clone_seen_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("clone_hostname", sa.Text(), nullable=True),
@@ -383,7 +404,7 @@ def upgrade() -> None:
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("analyzed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("finding_count", sa.Integer(), nullable=True),
-        sa.Column("report", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("report", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["host_id"], ["hosts.id"], name=op.f("fk_bundles_host_id"), ondelete="CASCADE"
         ),
@@ -773,6 +794,11 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_settings_changes_host_id_at"), ["host_id", "at"], unique=False
         )
+        batch_op.create_index(
+            batch_op.f("ix_settings_changes_organisation_id_created_at"),
+            ["organisation_id", "created_at"],
+            unique=False,
+        )
 
     op.create_table(
         "target_sets",
@@ -977,6 +1003,11 @@ def upgrade() -> None:
             batch_op.f("ix_findings_latest_bundle_id"), ["latest_bundle_id"], unique=False
         )
         batch_op.create_index(
+            batch_op.f("ix_findings_organisation_id_resolved_at"),
+            ["organisation_id", "resolved_at"],
+            unique=False,
+        )
+        batch_op.create_index(
             batch_op.f("ix_findings_organisation_id_state_rule"),
             ["organisation_id", "state", "rule"],
             unique=False,
@@ -1081,6 +1112,11 @@ def upgrade() -> None:
         )
         batch_op.create_index(
             batch_op.f("ix_finding_events_host_id_at"), ["host_id", "at"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_finding_events_organisation_id_created_at"),
+            ["organisation_id", "created_at"],
+            unique=False,
         )
 
     if op.get_bind().dialect.name == "sqlite":
