@@ -12,6 +12,6 @@ def beat() -> None:
     """Schedule periodic work, such as re-sending lost jobs. Run exactly one."""
     settings = load_settings()
     require_redis(settings, "beat")
-    with open_runtime(settings, migrate=False) as runtime:
+    with open_runtime(settings, migrate=False, service=True) as runtime:
         typer.echo("The TuneDiff scheduler is running.", err=True)
         runtime.broker.celery.Beat(quiet=True, redirect_stdouts=False).run()

@@ -34,7 +34,7 @@ def serve(
         from tunediff.server.accounts.service import issue_setup_token
         from tunediff.server.app import create_app
 
-        with open_runtime(settings, migrate=settings.embedded) as runtime:
+        with open_runtime(settings, migrate=settings.embedded, service=True) as runtime:
             config = uvicorn.Config(
                 create_app(runtime),
                 log_config=None,

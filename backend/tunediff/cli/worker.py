@@ -19,7 +19,7 @@ def worker(
     """Run a Celery worker on TUNEDIFF_REDIS_URL."""
     settings = load_settings()
     require_redis(settings, "worker")
-    with open_runtime(settings, migrate=False) as runtime:
+    with open_runtime(settings, migrate=False, service=True) as runtime:
         # Forked children must not share this process's connections.
         runtime.engine.dispose()
         process = runtime.broker.celery.Worker(

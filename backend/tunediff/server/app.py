@@ -20,6 +20,7 @@ from tunediff.server.platform.discovery import domain_modules
 from tunediff.server.platform.middleware import BodyGuard, SecurityHeaders
 from tunediff.server.platform.operations import API_PREFIX, index_operations
 from tunediff.server.platform.problems import MEDIA_TYPE, Problem, install_problem_handlers
+from tunediff.server.platform.request_log import RequestLog
 from tunediff.server.runtime import Runtime
 
 
@@ -46,7 +47,7 @@ class Api(FastAPI):
 
     def build_middleware_stack(self) -> ASGIApp:
         # Outside the layer that answers unhandled errors, so that a 500 has the headers too.
-        return SecurityHeaders(super().build_middleware_stack(), https=self.https)
+        return RequestLog(SecurityHeaders(super().build_middleware_stack(), https=self.https))
 
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()

@@ -6,7 +6,6 @@ import tempfile
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path
 from uuid import UUID
 
 from cryptography.exceptions import InvalidTag
@@ -21,8 +20,8 @@ _FORMAT, _NONCE_BYTES = "v1:", 12
 
 def seal(settings: Settings, owner: UUID, secret: str) -> str:
     """The result opens only for `owner`, so it is useless in another row."""
-    if settings.secret_key is None:
-        _create_key(settings.data_dir / KEY_FILE)
+    if current_key(settings) is None:
+        create_key(settings, secrets.token_urlsafe(32))
     nonce = os.urandom(_NONCE_BYTES)
     sealed = _cipher(settings).encrypt(nonce, secret.encode(), owner.bytes)
     return _FORMAT + b64encode(nonce + sealed).decode()
@@ -45,13 +44,19 @@ def _cipher(settings: Settings) -> AESGCM:
     return AESGCM(sha256(key.strip().encode()).digest())
 
 
-def _create_key(path: Path) -> None:
-    if path.exists():
-        return
+def current_key(settings: Settings) -> str | None:
+    try:
+        return (settings.secret_key or (settings.data_dir / KEY_FILE).read_text()).strip()
+    except FileNotFoundError:
+        return None
+
+
+def create_key(settings: Settings, key: str) -> None:
+    path = settings.data_dir / KEY_FILE
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     # A link shows the file whole or not at all, and never replaces another process's key.
     with tempfile.NamedTemporaryFile("w", dir=path.parent) as file:
-        file.write(secrets.token_urlsafe(32) + "\n")
+        file.write(key + "\n")
         file.flush()
         os.fsync(file.fileno())
         with suppress(FileExistsError):

@@ -1,0 +1,50 @@
+"""`tunediff restore`."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tunediff.cli._server import DataDir, load_settings, open_database
+from tunediff.cli._terminal import inert
+from tunediff.engine.model.base import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A backup, or - for standard input.")],
+    data_dir: DataDir = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Erase what the database holds now.")
+    ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only check that the file is whole and not too new.")
+    ] = False,
+) -> None:
+    """Fill SQLite or PostgreSQL from a backup of either. If that fails, nothing changes."""
+    from tunediff.server.backups import service
+
+    try:
+        with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as source:
+            if check:
+                summary = service.check(source)
+            else:
+                settings = load_settings(data_dir)
+                with open_database(settings) as engine:
+                    summary = service.restore(engine, settings, source, replace=replace)
+    except OSError as error:
+        raise InputError(f"cannot use {error.filename or file}: {error.strerror}") from None
+    header = summary.header
+    origin = f"{header.created_at:%Y-%m-%d %H:%M} UTC, TuneDiff {inert(header.tunediff_version)}"
+    outcome = "The backup is whole:" if check else "Restored"
+    typer.echo(f"{outcome} {summary.rows:,} rows from {origin}.", err=True)
+    if summary.locked_integrations:
+        typer.echo(
+            f"No key here opens the credentials of {inert(', '.join(summary.locked_integrations))}."
+            " Set TUNEDIFF_SECRET_KEY to the old server's key, or enter them again.",
+            err=True,
+        )

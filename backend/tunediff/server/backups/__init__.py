@@ -1,0 +1,1 @@
+"""One file that holds a whole server, whichever database it runs on."""

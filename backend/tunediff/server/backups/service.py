@@ -1,0 +1,117 @@
+"""Taking a backup, checking one, and restoring one."""
+
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from typing import IO
+
+from sqlalchemy import Connection, Engine, select, update
+from sqlalchemy.exc import DBAPIError, OperationalError, StatementError
+from sqlalchemy.orm import Session
+
+from tunediff.engine.model.base import InputError
+from tunediff.server.accounts.models import Organisation
+from tunediff.server.audit import service as audit
+from tunediff.server.backups import archive, keys, tables
+from tunediff.server.integrations.models import Delivery, DeliveryState
+from tunediff.server.platform import schema_version
+from tunediff.server.platform.models import now
+from tunediff.server.platform.settings import Settings
+
+
+@dataclass(frozen=True)
+class Summary:
+    header: archive.Header
+    rows: int
+    locked_integrations: list[str] = field(default_factory=list)
+
+
+def back_up(engine: Engine, settings: Settings, file: IO[bytes], *, with_key: bool) -> Summary:
+    """Of any schema that this version knows, so it can be taken just before `migrate`."""
+    with schema_version.snapshot(engine) as connection:
+        revision = schema_version.revision_of(connection)
+        if revision is None:
+            raise InputError(
+                "there is nothing to back up: give this command the server's --data-dir or "
+                "TUNEDIFF_DATABASE_URL"
+            )
+        found = tables.reflect(connection, revision)
+        key = keys.key_to_keep(connection, found["integrations"], settings) if with_key else None
+        header = archive.Header(
+            tunediff_version=version("tunediff"),
+            schema_revision=revision,
+            created_at=now(),
+            secret_key=key,
+        )
+        sections = (tables.dump(connection, table) for table in found.values())
+        return Summary(header, archive.write(file, header, sections))
+
+
+def check(file: IO[bytes]) -> Summary:
+    reader = _open(file)
+    for _ in reader.sections():
+        pass
+    return Summary(reader.header, reader.row_count)
+
+
+def restore(engine: Engine, settings: Settings, file: IO[bytes], *, replace: bool) -> Summary:
+    """One transaction, so a failure at any point leaves the database as it was."""
+    reader = _open(file)
+    with schema_version.changing_schema(engine) as connection:
+        _clear(connection, replace)
+        schema_version.upgrade(connection, reader.header.schema_revision)
+        _load(connection, reader)
+        schema_version.upgrade(connection)
+        with Session(connection) as db:
+            _doubt_unsent_deliveries(db)
+            taken_at = reader.header.created_at
+            for id_ in db.scalars(select(Organisation.id)).all():
+                audit.record(db, id_, "restore_backup", actor=audit.OPERATOR, taken_at=taken_at)
+            locked = keys.adopt(db, settings, reader.header.secret_key)
+            db.flush()
+        if connection.dialect.name == "postgresql":
+            connection.exec_driver_sql("ANALYZE")
+    return Summary(reader.header, reader.row_count, locked)
+
+
+def _open(file: IO[bytes]) -> archive.Reader:
+    reader = archive.Reader(file)
+    if reader.header.schema_revision not in schema_version.known_revisions():
+        raise InputError(
+            f"the backup was made by TuneDiff {reader.header.tunediff_version}, whose schema "
+            f"({reader.header.schema_revision}) this version does not know: upgrade TuneDiff"
+        )
+    return reader
+
+
+def _clear(connection: Connection, replace: bool) -> None:
+    if revision := schema_version.revision_of(connection):
+        existing = tables.reflect(connection, revision).values()
+        if not replace and tables.hold_rows(connection, existing):
+            raise InputError(
+                "the database already holds data: restore into an empty one, or stop the server "
+                "and pass --replace to erase it"
+            )
+        tables.drop(connection, existing)
+
+
+def _load(connection: Connection, reader: archive.Reader) -> None:
+    waiting = tables.reflect(connection, reader.header.schema_revision)
+    try:
+        with tables.references_checked_last(connection, waiting.values()):
+            for section in reader.sections():
+                if section.table not in waiting:
+                    raise archive.damaged(f"the table {section.table} is out of place")
+                tables.load(connection, waiting.pop(section.table), section)
+            if waiting:
+                raise archive.damaged(f"the table {min(waiting)} is missing")
+    except OperationalError:
+        raise
+    except StatementError as error:
+        cause = str(error.orig).partition("\n")[0] if isinstance(error, DBAPIError) else "its type"
+        raise archive.damaged(f"the database refuses a row ({cause})") from None
+
+
+def _doubt_unsent_deliveries(db: Session) -> None:
+    """They may have gone out since the backup. After an attempt, a ticket is first looked for."""
+    untried = update(Delivery).where(Delivery.state != DeliveryState.SENT, Delivery.attempts == 0)
+    db.execute(untried.values(attempts=1))
