@@ -21,6 +21,10 @@ class AgentRecord(OwnedRow):
     address: Mapped[str | None]
     boot_id: Mapped[str | None]
     booted_at: Mapped[datetime | None]
+    accepts: Mapped[list[str]] = mapped_column(default=list)
+    status: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """By feature. It is the host's own word, so each feature checks its part when it reads it."""
+    hurried_until: Mapped[datetime | None]
 
     clone_boot_ids: Mapped[list[str]] = mapped_column(default=list)
     clone_seen_at: Mapped[datetime | None]
@@ -34,6 +38,12 @@ class AgentRecord(OwnedRow):
 class OrderKind(StrEnum):
     COLLECT = "collect"
     ROTATE_CREDENTIAL = "rotate-credential"
+    APPLY = "apply"
+    CONFIRM = "confirm"
+    ROLLBACK = "rollback"
+    LOAD = "load"
+    STOP_LOAD = "stop-load"
+    WATCH_LOAD = "watch-load"
 
 
 class OrderState(StrEnum):

@@ -1,5 +1,7 @@
 """The bundles that were captured while a run's load was on the host."""
 
+from uuid import UUID
+
 from sqlalchemy import and_, exists, select
 from sqlalchemy.orm import Session
 
@@ -26,27 +28,29 @@ def pin_bundles(db: Session, host: Host) -> None:
     )
     pairs = select(LoadTest.id, Bundle.id).join(Bundle, _OVERLAPS)
     for test_id, bundle_id in db.execute(pairs.where(LoadTest.host_id == host.id, ~pinned)).all():
-        insert_if_new(
-            db,
-            LoadTestBundle,
-            organisation_id=host.organisation_id,
-            load_test_id=test_id,
-            bundle_id=bundle_id,
-        )
+        pin(db, host.organisation_id, test_id, bundle_id)
+
+
+def pin(db: Session, organisation_id: UUID, test_id: UUID, bundle_id: UUID) -> None:
+    pair = {"load_test_id": test_id, "bundle_id": bundle_id}
+    insert_if_new(db, LoadTestBundle, organisation_id=organisation_id, **pair)
 
 
 def overlaps_of(db: Session, test: LoadTest) -> list[Overlap]:
     """The oldest first. A long run is judged by its end, when it has warmed up."""
     if test.started_at is None:
         return []
-    reports = db.scalars(
-        select(Bundle.report)
-        .join(LoadTest, _OVERLAPS)
+    # A capture that was ordered for the run is pinned, whatever its host's clock says.
+    pinned = select(LoadTestBundle.bundle_id).filter_by(load_test_id=test.id)
+    reports = db.execute(
+        select(Bundle.report, _OVERLAPS)
+        .join(LoadTest, LoadTest.host_id == Bundle.host_id)
         .where(LoadTest.id == test.id, Bundle.state == BundleState.ANALYZED)
+        .where(_OVERLAPS | Bundle.id.in_(pinned))
         .order_by(Bundle.observed_at.desc())
         .limit(_MAX_BUNDLES_PER_RUN)
     ).all()
     return [
-        Overlap(Report.model_validate(report), test.started_at, test.ended_at)
-        for report in reversed(reports)
+        Overlap(Report.model_validate(report), *((test.started_at, test.ended_at) if timed else ()))
+        for report, timed in reversed(reports)
     ]

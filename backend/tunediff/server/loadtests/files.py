@@ -13,7 +13,7 @@ from typing import IO, BinaryIO, Self
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
-from tunediff.engine.formats.loadtests import LoadTestRun, read_file
+from tunediff.engine.formats.loadtests import LoadTestRun, read_file, read_runs
 from tunediff.engine.model.base import InputError
 from tunediff.server.jobs.isolation import Isolator
 from tunediff.server.loadtests.models import LoadTestFile, LoadTestFilePart
@@ -38,6 +38,12 @@ class ResultFile:
         runs = _run_isolated(read_file, path)
         with path.open("rb") as stream:
             return cls(name, runs, *_pack(stream, max_stored_bytes))
+
+    @classmethod
+    def of_text(cls, name: str, text: str) -> Self:
+        """For a result that came inside a request, and so is small enough to read in place."""
+        data = text.encode()
+        return cls(name, read_runs(io.BytesIO(data)), *_pack(io.BytesIO(data), MAX_FILE_BYTES))
 
     @classmethod
     def of_runs(cls, name: str, runs: Sequence[LoadTestRun]) -> Self:

@@ -12,11 +12,18 @@ from tunediff.server.changes.models import Change
 from tunediff.server.hosts.models import Host
 from tunediff.server.loadtests.captures import pin_bundles
 from tunediff.server.loadtests.files import ResultFile, store_parts
-from tunediff.server.loadtests.models import LoadTest, LoadTestFile, LoadTestPhase
+from tunediff.server.loadtests.models import (
+    ORDER,
+    LoadTest,
+    LoadTestBundle,
+    LoadTestFile,
+    LoadTestFilePart,
+    LoadTestPhase,
+)
 from tunediff.server.loadtests.schemas import LoadTestOut
 from tunediff.server.loadtests.targets import check_run
 from tunediff.server.loadtests.verdicts import judge
-from tunediff.server.platform.database import lock
+from tunediff.server.platform.database import R, lock
 from tunediff.server.platform.errors import ConflictError, InvalidError
 from tunediff.server.platform.models import now
 
@@ -32,14 +39,17 @@ def store(
     uploaded_by: str,
     change: Change | None = None,
     ended_at: datetime | None = None,
+    clock_offset: timedelta = timedelta(0),
 ) -> list[LoadTest]:
-    """`ended_at` is when the file's last run ended, for a tool that prints no time."""
+    """`ended_at` is when the file's last run ended, for a tool that prints no time.
+
+    `clock_offset` is how far the times in the file are known to be ahead.
+    """
     count = len(result.runs)
     if count > MAX_RUNS_PER_FILE:
         raise InvalidError(f"The file holds {count:,} runs, and the limit is {MAX_RUNS_PER_FILE}.")
-    if change and all(covered.host_id != host.id for covered in change.hosts):
-        raise InvalidError(f"Change #{change.number} does not cover {host.hostname}.")
-    windows = _windows(result.runs, ended_at)
+    require_cover(change, host)
+    windows = _windows(result.runs, ended_at, clock_offset)
     lock(db, host)
     # Round figures that were typed in can well be the same twice.
     if any(run.requests is not None for run in result.runs):
@@ -76,15 +86,63 @@ def store(
     return tests
 
 
+def require_cover(change: Change | None, host: Host) -> None:
+    if change and all(covered.host_id != host.id for covered in change.hosts):
+        raise InvalidError(f"Change #{change.number} does not cover {host.hostname}.")
+
+
+def file_under(
+    db: Session, tests: Sequence[LoadTest], change: Change, phase: LoadTestPhase
+) -> list[LoadTest]:
+    """Moves the runs of one file that have no change, and copies those that have another."""
+    if not tests:
+        return []
+    first = tests[0]
+    host = db.get_one(Host, first.host_id)
+    require_cover(change, host)
+    lock(db, host)
+    if first.change_id is None:
+        for test in tests:
+            test.change, test.phase = change, phase
+    elif first.change_id != change.id:
+        same = select(LoadTest).filter_by(host_id=host.id, change_id=change.id).join(LoadTestFile)
+        copies = db.scalars(same.where(LoadTestFile.sha256 == first.file.sha256).order_by(*ORDER))
+        tests = copies.all() or _copy(db, tests, change, phase)
+    judge(db, change)
+    return list(tests)
+
+
+def _copy(
+    db: Session, tests: Sequence[LoadTest], change: Change, phase: LoadTestPhase
+) -> list[LoadTest]:
+    file = _duplicate(db, tests[0].file)
+    for part in db.scalars(select(LoadTestFilePart).filter_by(file_id=tests[0].file_id)).all():
+        _duplicate(db, part, file_id=file.id)
+    copies = [_duplicate(db, t, file_id=file.id, change_id=change.id, phase=phase) for t in tests]
+    for test, copy in zip(tests, copies, strict=True):
+        for pinned in db.scalars(select(LoadTestBundle).filter_by(load_test_id=test.id)).all():
+            _duplicate(db, pinned, load_test_id=copy.id)
+    return copies
+
+
+def _duplicate(db: Session, row: R, **changed: object) -> R:
+    """The copy is new: a verdict asks whether a run was added before its change was revised."""
+    names = set(row.__table__.columns.keys()) - {"id", "created_at"}
+    copy = type(row)(**{name: getattr(row, name) for name in names} | changed)
+    db.add(copy)
+    db.flush()
+    return copy
+
+
 def _windows(
-    runs: Sequence[LoadTestRun], end: datetime | None
+    runs: Sequence[LoadTestRun], end: datetime | None, clock_offset: timedelta
 ) -> list[tuple[datetime | None, datetime | None]]:
     """Runs without times of their own are taken to have followed each other without a pause."""
     windows: list[tuple[datetime | None, datetime | None]] = []
     try:
         for run in reversed(runs):
             length = timedelta(seconds=run.seconds or 0)
-            end = run.started_at + length if run.started_at else end
+            end = run.started_at - clock_offset + length if run.started_at else end
             start = end - length if end else None
             windows.append((start, end))
             end = start

@@ -16,7 +16,7 @@ from typing import BinaryIO, Protocol, TextIO, cast
 from pydantic import ValidationError
 
 from tunediff.engine.formats.loadtests import readers
-from tunediff.engine.formats.loadtests.run import LoadTestRun
+from tunediff.engine.formats.loadtests.run import AGENT_TOOL, LoadTestRun
 from tunediff.engine.model.base import InputError
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -152,7 +152,7 @@ def _finished(run: LoadTestRun) -> LoadTestRun:
     caveats = list(run.caveats)
     if run.pacing == "closed":
         caveats.append(_CLOSED_LOOP)
-    if "status" in run.errors_by_kind:
+    if "status" in run.errors_by_kind and run.tool != AGENT_TOOL:
         caveats.append(_ERROR_REPLIES)
     return run.model_copy(
         update={"target": public_target(run.target), "caveats": tuple(dict.fromkeys(caveats))}

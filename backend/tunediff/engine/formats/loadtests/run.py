@@ -11,6 +11,8 @@ Count = Annotated[int, Field(ge=0, le=10**18)]
 Pacing = Literal["closed", "open"]
 ToolName = Annotated[str, Field(pattern=r"^[\w .+-]{1,40}$")]
 
+AGENT_TOOL = "tunediff-agent"
+
 
 class Percentile(Model):
     percent: Annotated[float, Field(ge=0, le=100)]
@@ -58,10 +60,14 @@ class LoadTestRun(Model):
     error_rate: Annotated[float, Field(ge=0, le=1)] | None = None
     """Errors as a fraction of attempts."""
     errors_by_kind: dict[str, int] = Field(default_factory=dict)
+    unserved_clients: Count | None = None
+    """Of `connections`, those that got no successful reply in the whole run."""
     histogram: tuple[Bucket, ...] = ()
     series: tuple[Moment, ...] = ()
     caveats: tuple[str, ...] = ()
     """What this tool's figures hide, for whoever reads them."""
+    warnings: tuple[str, ...] = ()
+    """Why this run may have measured something else than its target, such as the generator."""
 
     def percentile(self, percent: float) -> float | None:
         """The latency that the tool printed for this percentile. Nothing is interpolated."""
