@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "567e864f2935"
+revision = "d01d557c80a7"
 down_revision = None
 
 
@@ -132,6 +132,7 @@ def upgrade() -> None:
         sa.Column("risk", sa.String(length=32), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("verdict", sa.String(length=32), nullable=True),
+        sa.Column("rolling_out", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["author_id"], ["users.id"], name=op.f("fk_changes_author_id"), ondelete="SET NULL"
         ),
@@ -297,6 +298,26 @@ def upgrade() -> None:
     with op.batch_alter_table("memberships", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_memberships_user_id"), ["user_id"], unique=False)
 
+    op.create_table(
+        "preapproval_rules",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("tag", sa.Text(), nullable=False),
+        sa.Column("max_risk", sa.String(length=32), nullable=False),
+        sa.Column("restarts", sa.Boolean(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_preapproval_rules_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_preapproval_rules")),
+        sa.UniqueConstraint(
+            "organisation_id", "tag", name=op.f("uq_preapproval_rules_organisation_id_tag")
+        ),
+    )
     op.create_table(
         "thresholds",
         sa.Column("id", sa.Uuid(), nullable=False),
@@ -475,6 +496,8 @@ def upgrade() -> None:
         sa.Column("stale_paths", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("confirmed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("standing", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("in_flight", sa.Boolean(), nullable=False),
+        sa.Column("touched_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("change_id", sa.Uuid(), nullable=False),
         sa.ForeignKeyConstraint(
             ["change_id"],
@@ -680,6 +703,54 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "load_runs",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("driver_id", sa.Uuid(), nullable=True),
+        sa.Column("change_id", sa.Uuid(), nullable=True),
+        sa.Column("phase", sa.String(length=32), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("shape", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("requested_by", sa.Text(), nullable=False),
+        sa.Column("state", sa.String(length=32), nullable=False),
+        sa.Column("waited_seconds", sa.Integer(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=True),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("ready_order_id", sa.Uuid(), nullable=True),
+        sa.Column("load_order_id", sa.Uuid(), nullable=True),
+        sa.Column("watch_order_id", sa.Uuid(), nullable=True),
+        sa.Column("load_test_ids", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("bundle_ids", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("warnings", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["change_id"], ["changes.id"], name=op.f("fk_load_runs_change_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["driver_id"], ["hosts.id"], name=op.f("fk_load_runs_driver_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_load_runs_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_load_runs_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_load_runs")),
+    )
+    with op.batch_alter_table("load_runs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_load_runs_change_id"), ["change_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_load_runs_driver_id"), ["driver_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_load_runs_host_id_created_at"), ["host_id", "created_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_load_runs_state"), ["state"], unique=False)
+
+    op.create_table(
         "load_test_file_parts",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("organisation_id", sa.Uuid(), nullable=False),
@@ -770,6 +841,42 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_mutes_organisation_id_tag"), ["organisation_id", "tag"], unique=False
         )
+
+    op.create_table(
+        "rollouts",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("change_id", sa.Uuid(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("content_hash", sa.Text(), nullable=False),
+        sa.Column("started_by", sa.Text(), nullable=False),
+        sa.Column("batch_size", sa.Integer(), nullable=False),
+        sa.Column("soak_seconds", sa.Integer(), nullable=False),
+        sa.Column("confirm_seconds", sa.Integer(), nullable=False),
+        sa.Column("hold", sa.Boolean(), nullable=False),
+        sa.Column("opens_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("closes_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("time_zone", sa.Text(), nullable=True),
+        sa.Column("state", sa.String(length=32), nullable=False),
+        sa.Column("stopped_as", sa.String(length=32), nullable=True),
+        sa.Column("cause", sa.Text(), nullable=True),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("check_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["change_id"], ["changes.id"], name=op.f("fk_rollouts_change_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_rollouts_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_rollouts")),
+    )
+    with op.batch_alter_table("rollouts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_rollouts_change_id"), ["change_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_rollouts_check_at"), ["check_at"], unique=False)
 
     op.create_table(
         "settings_changes",
@@ -1047,6 +1154,54 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_load_test_bundles_bundle_id"), ["bundle_id"], unique=False
         )
+
+    op.create_table(
+        "rollout_attempts",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("rollout_id", sa.Uuid(), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("batch", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(length=32), nullable=False),
+        sa.Column("reported", sa.String(length=32), nullable=True),
+        sa.Column("cause", sa.Text(), nullable=True),
+        sa.Column("steps", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("readings", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("request", sa.String(length=32), nullable=True),
+        sa.Column("order_id", sa.Uuid(), nullable=True),
+        sa.Column("confirm_sent", sa.Boolean(), nullable=False),
+        sa.Column("preapproved", sa.Boolean(), nullable=False),
+        sa.Column("busy", sa.Boolean(), nullable=False),
+        sa.Column("superseded", sa.Boolean(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("in_place_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("revert_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("overdue_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_rollout_attempts_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_rollout_attempts_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["rollout_id"],
+            ["rollouts.id"],
+            name=op.f("fk_rollout_attempts_rollout_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_rollout_attempts")),
+        sa.UniqueConstraint(
+            "rollout_id", "position", name=op.f("uq_rollout_attempts_rollout_id_position")
+        ),
+    )
+    with op.batch_alter_table("rollout_attempts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_rollout_attempts_host_id"), ["host_id"], unique=False)
 
     op.create_table(
         "alarms",
