@@ -16,11 +16,15 @@ CHANGE_EVENT = Signal[[Session, Change, ChangeEvent]]()
 """Sent once the change is in its new state."""
 
 
+def user_id_of(actor: audit.Actor) -> UUID | None:
+    return actor.id if actor.kind in (ActorKind.USER, ActorKind.TOKEN) else None
+
+
 def record(
     change: Change, actor: audit.Actor, action: ChangeAction, comment: str = ""
 ) -> ChangeEvent:
     """The caller holds the change's lock."""
-    user_id = actor.id if actor.kind in (ActorKind.USER, ActorKind.TOKEN) else None
+    user_id = user_id_of(actor)
     change.updated_at = now()
     event = ChangeEvent(
         organisation_id=change.organisation_id,
@@ -43,8 +47,11 @@ def announce(db: Session, change: Change, actor: audit.Actor, event: ChangeEvent
     db.flush()
     detail: dict[str, Any] = {"revision": event.revision, "content_hash": event.content_hash}
     if actor.kind == ActorKind.SYSTEM:
-        name = f"{event.action.replace('-', '_')}_change"
-        audit.record(db, change.organisation_id, name, change, note=event.comment, **detail)
+        name = event.action.replace("-", "_")
+        name += "" if name.endswith("_rollout") else "_change"
+        audit.record(
+            db, change.organisation_id, name, change, actor=actor, note=event.comment, **detail
+        )
     else:
         audit.note(db, change, **detail)
     CHANGE_EVENT.send(db, change, event)
@@ -70,3 +77,11 @@ def standing_approvals(change: Change) -> list[ChangeEvent]:
         elif event.action == ChangeAction.APPROVE and event.content_hash == change.content_hash:
             approvals.append(event)
     return approvals
+
+
+def was_sent_back(change: Change) -> bool:
+    """Whether a person has objected to these very diffs."""
+    return any(
+        event.action == ChangeAction.REQUEST_CHANGES and event.content_hash == change.content_hash
+        for event in change.events
+    )

@@ -30,6 +30,8 @@ class Change(OwnedRow):
     version: Mapped[int] = mapped_column(default=1)
     """Counts edits of its text and reviewers, so that one edit cannot overwrite another."""
     verdict: Mapped[Verdict | None]
+    rolling_out: Mapped[bool] = mapped_column(default=False)
+    """Agents are applying it or rolling it back, or wait for their window to do so."""
 
     hosts: Mapped[list["ChangeHost"]] = relationship(
         order_by="ChangeHost.name, ChangeHost.host_id",
@@ -77,6 +79,10 @@ class ChangeHost(_PartOfChange):
     confirmed_at: Mapped[datetime | None]
     standing: Mapped[dict[str, Any] | None]
     """The files and live values in the last capture that was compared with the plan."""
+    in_flight: Mapped[bool] = mapped_column(default=False)
+    """Its agent is between the first step and the last, so a capture proves nothing."""
+    touched_at: Mapped[datetime | None]
+    """When its agent last put the change in place or took it out."""
 
 
 class ChangeReviewer(_PartOfChange):
@@ -159,3 +165,15 @@ class ApprovalRule(OwnedRow):
     """None for every host."""
     min_risk: Mapped[Risk]
     approvals: Mapped[int]
+
+
+class PreapprovalRule(OwnedRow):
+    """Lets experiments apply edits on the hosts with a tag, with no person's approval."""
+
+    __tablename__ = "preapproval_rules"
+    __table_args__ = (UniqueConstraint("organisation_id", "tag"),)
+
+    tag: Mapped[str]
+    max_risk: Mapped[Risk]
+    restarts: Mapped[bool]
+    created_by: Mapped[str]

@@ -35,6 +35,8 @@ def mark_applied(
         host.rolled_back_at = host.confirmed_at = host.standing = None
     if not _in_service(db, change, ChangeHostState.PENDING):
         change.state = ChangeState.APPLIED
+    elif change.state == ChangeState.ROLLED_BACK:
+        change.state = ChangeState.APPROVED
     history.log(db, change, actor, ChangeAction.MARK_APPLIED, _naming(change, hosts, comment))
     settle(db, change)
 
@@ -80,6 +82,9 @@ def settle(db: Session, change: Change) -> None:
 
 
 def _proof(db: Session, change: Change) -> str | None:
+    # An agent may yet revert it.
+    if any(host.in_flight for host in change.hosts):
+        return None
     if change.verdict == Verdict.IMPROVED:
         return "Its load tests improved."
     hosts = _in_service(db, change, ChangeHostState.APPLIED)

@@ -19,6 +19,7 @@ from tunediff.server.platform.database import lock
 from tunediff.server.platform.errors import ConflictError, ForbiddenError
 
 _VERDICTS = (ChangeAction.APPROVE, ChangeAction.REQUEST_CHANGES)
+_REVIEW = (ChangeAction.REQUEST_REVIEW, *_VERDICTS)
 _REWRITES = (ChangeAction.REVISE, ChangeAction.REGENERATE)
 
 
@@ -32,10 +33,8 @@ def claim(
     lock(db, change)
     policy.reassess(db, change)
     if not is_available(change, action):
-        raise ConflictError(
-            f"Change #{change.number} cannot be {AVAILABILITY[action].done}: {_where(change)}.",
-            code="wrong-state",
-        )
+        why = f"{AVAILABILITY[action].done}: {_where(change, action)}"
+        raise ConflictError(f"Change #{change.number} cannot be {why}.", code="wrong-state")
     if reason := _not_allowed(db, change, caller, action):
         raise ForbiddenError(reason)
     if seen_hash is not None and seen_hash != change.content_hash:
@@ -49,6 +48,9 @@ def claim(
 
 def is_available(change: Change, action: ChangeAction) -> bool:
     if change.state not in AVAILABILITY[action].states:
+        return False
+    # Sending it back stays open, as a reviewer's brake.
+    if change.rolling_out and action not in _REVIEW:
         return False
     on_some_host = bool(change.hosts_in(ChangeHostState.APPLIED))
     if action in _REWRITES:
@@ -87,7 +89,9 @@ def waits_for(caller: Principal) -> ColumnElement[bool]:
     return or_(sent_back, to_review)
 
 
-def _where(change: Change) -> str:
+def _where(change: Change, action: ChangeAction) -> str:
+    if change.rolling_out and change.state in AVAILABILITY[action].states:
+        return "a rollout is under way. Cancel it, or wait for its end"
     applied = change.hosts_in(ChangeHostState.APPLIED)
     if applied and change.state in OPEN:
         return f"it is already applied on {applied[0].name}"

@@ -129,6 +129,8 @@ class _ChangeFields(Schema):
     risk: Risk
     """The highest of any edit."""
     stale: bool
+    rolling_out: bool
+    """Agents are applying it or rolling it back, or wait for their window to do so."""
     verdict: Verdict | None
     """Of its load tests."""
     created_at: datetime
@@ -154,6 +156,8 @@ class ChangeDetail(_ChangeFields):
     events: list[ChangeEventOut]
     approvals: list[ChangeEventOut]
     """The approvals that stand: of these diffs, and since changes were last requested."""
+    preapproval: ChangeEventOut | None
+    """The policy's approval, if it stands. No person gave it."""
     actions: list[OfferedAction]
     """What can be done in this state."""
 
@@ -226,3 +230,16 @@ class NewApprovalRule(Schema):
 
 class ApprovalRuleOut(NewApprovalRule):
     id: UUID
+
+
+class NewPreapprovalRule(Schema):
+    tag: TagName
+    """Every host of a change must have it."""
+    max_risk: Literal[Risk.LOW, Risk.MEDIUM] = Risk.LOW
+    restarts: bool = False
+    """Whether it covers edits that need a restart, which drops connections."""
+
+
+class PreapprovalRuleOut(NewPreapprovalRule):
+    id: UUID
+    created_by: str

@@ -1,5 +1,7 @@
 """Creating changes, and reading them back."""
 
+from uuid import UUID
+
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
@@ -7,9 +9,10 @@ from tunediff.engine.model.base import Risk
 from tunediff.engine.model.plan import Plan, PlanOptions
 from tunediff.server.accounts.auth import Principal
 from tunediff.server.accounts.models import Organisation
+from tunediff.server.audit.service import Actor
 from tunediff.server.changes import content, history, permissions, policy
 from tunediff.server.changes.models import Change, ChangeHost, ChangePlan
-from tunediff.server.changes.planning import plan_findings
+from tunediff.server.changes.planning import HostPlan, plan_findings
 from tunediff.server.changes.plans import store_plans, stored_plans
 from tunediff.server.changes.schemas import (
     ChangeDetail,
@@ -28,16 +31,29 @@ from tunediff.server.platform.database import lock
 def create(db: Session, caller: Principal, request: NewChange) -> Change:
     options = request.options or PlanOptions()
     planned = plan_findings(db, caller.organisation_id, request.finding_ids, options)
-    owner = {"organisation_id": caller.organisation_id}
+    return create_planned(
+        db, caller.organisation_id, caller.actor, planned, request.title, request.description
+    )
+
+
+def create_planned(
+    db: Session,
+    organisation_id: UUID,
+    actor: Actor,
+    planned: list[HostPlan],
+    title: str = "",
+    description: str = "",
+) -> Change:
+    owner = {"organisation_id": organisation_id}
     names = [each.host.hostname for each in planned]
     change = Change(
         **owner,
-        number=_next_number(db, caller),
-        title=" ".join(request.title.split())
+        number=_next_number(db, organisation_id),
+        title=" ".join(title.split())
         or content.default_title([each.plan for each in planned], names),
-        description=request.description,
-        author_id=caller.user_id,
-        author=caller.name,
+        description=description,
+        author_id=history.user_id_of(actor),
+        author=actor.name,
         content_hash="",
         risk=Risk.LOW,
         hosts=[ChangeHost(**owner, host_id=p.host.id, name=p.host.hostname) for p in planned],
@@ -45,14 +61,14 @@ def create(db: Session, caller: Principal, request: NewChange) -> Change:
     db.add(change)
     db.flush()
     store_plans(db, change, planned)
-    history.log(db, change, caller.actor, ChangeAction.CREATE)
+    history.log(db, change, actor, ChangeAction.CREATE)
     db.refresh(change)
     return change
 
 
-def _next_number(db: Session, caller: Principal) -> int:
-    lock(db, db.get_one(Organisation, caller.organisation_id))
-    last = select(func.max(Change.number)).where(Change.organisation_id == caller.organisation_id)
+def _next_number(db: Session, organisation_id: UUID) -> int:
+    lock(db, db.get_one(Organisation, organisation_id))
+    last = select(func.max(Change.number)).where(Change.organisation_id == organisation_id)
     return (db.scalar(last) or 0) + 1
 
 
@@ -65,6 +81,7 @@ def summarise(change: Change) -> ChangeSummary:
         author=change.author,
         risk=change.risk,
         stale=change.stale,
+        rolling_out=change.rolling_out,
         verdict=change.verdict,
         created_at=change.created_at,
         updated_at=change.updated_at,
@@ -76,6 +93,7 @@ def describe(db: Session, change: Change, caller: Principal | None = None) -> Ch
     """Without a caller, as in a job, no action is offered."""
     stored = stored_plans(db, change)
     hosts = [_describe_host(change, host, stored[host.host_id]) for host in change.hosts]
+    preapproval = policy.standing_preapproval(db, change)
     return ChangeDetail(
         **summarise(change).model_dump(exclude={"hosts"}),
         description=change.description,
@@ -90,6 +108,7 @@ def describe(db: Session, change: Change, caller: Principal | None = None) -> Ch
         hosts=hosts,
         events=[ChangeEventOut.model_validate(event) for event in change.events],
         approvals=[ChangeEventOut.model_validate(e) for e in history.standing_approvals(change)],
+        preapproval=ChangeEventOut.model_validate(preapproval) if preapproval else None,
         actions=[
             OfferedAction(action=action, refusal=permissions.refusal(db, change, caller, action))
             for action in AVAILABILITY

@@ -3,12 +3,14 @@
 from datetime import datetime
 from uuid import UUID
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tunediff.engine.model.plan import Plan
 from tunediff.engine.model.standing import Standing
 from tunediff.engine.standing import standing_in_bundle
 from tunediff.server.audit.service import SYSTEM
+from tunediff.server.bundles.models import Bundle
 from tunediff.server.bundles.service import read_content
 from tunediff.server.changes import history, outcome, policy
 from tunediff.server.changes.models import Change, ChangeHost
@@ -38,6 +40,8 @@ def watch(db: Session, change: Change, host_id: UUID) -> None:
     if (change.revision, host.latest_bundle_id) != (stored.revision, bundle_id):
         # Whatever replaced either one has queued its own comparison.
         return
+    if _caught_agent_at_work(db, db.get_one(Bundle, bundle_id)):
+        return
     entry = next(entry for entry in change.hosts if entry.host_id == host_id)
     if entry.state == ChangeHostState.PENDING and change.state in OPEN:
         _watch_pending(db, change, entry, standing, host.observed_at or now())
@@ -48,6 +52,15 @@ def watch(db: Session, change: Change, host_id: UUID) -> None:
     elif standing.contradicted:
         entry.confirmed_at = None
     outcome.settle(db, change)
+
+
+def _caught_agent_at_work(db: Session, bundle: Bundle) -> bool:
+    """Its files may be half of any change, or a state that the agent has since undone."""
+    began = min(bundle.started_at, bundle.observed_at)
+    at_work = select(ChangeHost.id).where(
+        ChangeHost.host_id == bundle.host_id, ChangeHost.in_flight | (ChangeHost.touched_at > began)
+    )
+    return db.scalar(at_work.limit(1)) is not None
 
 
 def _watch_pending(

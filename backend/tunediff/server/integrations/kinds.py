@@ -46,6 +46,7 @@ class NotificationEvent(StrEnum):
     P0 = "p0"
     REVIEW = "review"
     VERDICT = "verdict"
+    ROLLOUT = "rollout"
 
 
 class _Settings(Schema):

@@ -33,6 +33,9 @@ def raise_alarm(db: Session, host: Host, finding: Finding, _kind: FindingEventKi
 def tell_of_change(db: Session, change: Change, event: ChangeEvent) -> None:
     if event.action == ChangeAction.REQUEST_REVIEW:
         ask_reviewers(db, change, change.reviewers)
+    elif event.action == ChangeAction.FAIL_ROLLOUT:
+        message = _about(change, NotificationEvent.ROLLOUT, "Rollout failed", [event.comment])
+        notify(db, change.organisation_id, message, change_id=change.id)
     elif event.action in OUTCOMES and not _is_demo(db, change):
         message = _about(change, NotificationEvent.VERDICT, outcome_of(change), status_of(change))
         notify(db, change.organisation_id, message, change_id=change.id, topic="verdict")

@@ -192,6 +192,13 @@ def _test_plan(host: ChangeHostDetail) -> Iterator[Block]:
 
 def _approvals(change: ChangeDetail) -> Iterator[Block]:
     given, needed = len(change.approvals), change.approvals_needed
+    if change.preapproval and given < needed:
+        when = _time(change.preapproval.created_at)
+        yield Paragraph(
+            text=f"A policy approved it at {when}, not a person. {change.preapproval.comment}"
+        )
+        yield Paragraph(text=f"That holds only for the diffs with hash {change.content_hash}.")
+        return
     count = f"Approvals: {given} given, {needed} needed."
     yield Paragraph(text=count if given else f"Not approved. {count}")
     approvers = {each.actor for each in change.approvals}

@@ -7,6 +7,13 @@ from tunediff.server.tickets.filing import follow_up
 from tunediff.server.tickets.status import OUTCOMES
 
 _STOPS = (ChangeAction.REQUEST_CHANGES, ChangeAction.MARK_STALE, ChangeAction.CLOSE)
+_AGENTS = (
+    ChangeAction.PREAPPROVE,
+    ChangeAction.START_ROLLOUT,
+    ChangeAction.FINISH_ROLLOUT,
+    ChangeAction.FAIL_ROLLOUT,
+    ChangeAction.CANCEL_ROLLOUT,
+)
 
 
 @CHANGE_EVENT.listen
@@ -16,7 +23,7 @@ def keep_tickets_current(db: Session, change: Change, event: ChangeEvent) -> Non
     elif event.action in (ChangeAction.REVISE, ChangeAction.REGENERATE):
         # Otherwise someone could apply the ticket's old diffs.
         follow_up(db, change, "revision")
-    elif event.action in _STOPS or (
+    elif event.action in _STOPS + _AGENTS or (
         event.action == ChangeAction.APPROVE and change.state == ChangeState.APPROVED
     ):
         # The ticket says whether it may be applied, and that has changed.

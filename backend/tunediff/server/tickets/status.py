@@ -6,6 +6,12 @@ from tunediff.server.changes.schemas import ChangeDetail
 from tunediff.server.changes.workflow import IN_PLACE, ChangeAction, ChangeHostState, ChangeState
 
 OUTCOMES = (ChangeAction.JUDGE, ChangeAction.VERIFY, ChangeAction.MARK_ROLLED_BACK)
+_ROLLOUT = (
+    ChangeAction.START_ROLLOUT,
+    ChangeAction.FINISH_ROLLOUT,
+    ChangeAction.FAIL_ROLLOUT,
+    ChangeAction.CANCEL_ROLLOUT,
+)
 
 _STATES = {
     ChangeState.DRAFT: "This is a draft. It is not approved, so do not apply it.",
@@ -31,6 +37,7 @@ def outcome_of(change: Change | ChangeDetail) -> str:
 
 def status_of(change: Change | ChangeDetail) -> list[str]:
     lines = [_STATES[change.state]]
+    lines.extend(_rollout_news(change))
     if change.stale:
         lines.append(
             "It is stale: a file changed on a host after the diffs were made. "
@@ -46,6 +53,17 @@ def status_of(change: Change | ChangeDetail) -> list[str]:
     if change.verdict == Verdict.REGRESSED and change.state in IN_PLACE:
         lines.append("It is still in place. Consider its back-out plan.")
     return lines
+
+
+def _rollout_news(change: Change | ChangeDetail) -> list[str]:
+    news = [event for event in change.events if event.action in _ROLLOUT]
+    if not news:
+        return []
+    if news[-1].action == ChangeAction.START_ROLLOUT:
+        return ["Agents are applying it, so do not apply it by hand."] if change.rolling_out else []
+    if news[-1].action == ChangeAction.FAIL_ROLLOUT:
+        return [f"Its rollout failed. {news[-1].comment}"]
+    return ["Its rollout was cancelled."] if news[-1].action == ChangeAction.CANCEL_ROLLOUT else []
 
 
 def _rolled_back_on(change: Change | ChangeDetail) -> int:

@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 
-from tunediff.server.changes.routes import changes, exports, policy, threads
+from tunediff.server.changes.routes import changes, exports, policy, preapproval, threads
 
 router = APIRouter()
-for module in (changes, exports, threads, policy):
+for module in (changes, exports, threads, policy, preapproval):
     router.include_router(module.router)

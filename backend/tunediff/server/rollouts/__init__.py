@@ -1,0 +1,1 @@
+"""Applying approved changes through agents: a canary, then batches."""

@@ -1,0 +1,137 @@
+"""Brings an attempt up to what its agent has said, or has failed to say in time.
+
+It reads the latest report and status, not each as it comes, and an attempt only moves forward.
+So a report may come twice, late or out of order.
+"""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy.orm import Session
+
+from tunediff.server.agents import orders
+from tunediff.server.agents.models import Order, OrderKind, OrderState
+from tunediff.server.platform.models import now
+from tunediff.server.rollouts.models import UNDER_WAY, UNDONE, Attempt, AttemptState, Rollout
+from tunediff.server.rollouts.protocol import ApplyStatus, Word, plain, word_in
+
+# An agent may poll only every two minutes.
+TIME_TO_ANSWER = timedelta(minutes=5)
+
+_RANKS = {
+    AttemptState.APPLYING: 1,
+    AttemptState.WAITING: 2,
+    AttemptState.CONFIRMED: 3,
+    AttemptState.REVERTING: 4,
+    AttemptState.STUCK: 5,
+    AttemptState.REFUSED: 6,
+    AttemptState.REVERTED: 6,
+    AttemptState.ROLLED_BACK: 6,
+}
+_ANSWERED = (OrderState.DONE, OrderState.FAILED)
+_NO_REASON = "The agent's answer could not be read. Its log says what happened."
+
+
+def catch_up(db: Session, rollout: Rollout, attempt: Attempt, status: ApplyStatus | None) -> None:
+    order = db.get(Order, attempt.order_id) if attempt.order_id else None
+    if order and (word := word_in(order)):
+        # Each report renews its order for this long.
+        _hear(rollout, attempt, word, min(order.expires_at - orders.PATIENCE, now()))
+    if status and (word := status.words().get(attempt.id)):
+        _hear(rollout, attempt, word, now(), status.max_confirm_seconds)
+    if order and order.state in _ANSWERED:
+        attempt.order_id = None
+        _take_answer(attempt, order)
+    elif order and order.state == OrderState.RUNNING and attempt.state != AttemptState.WAITING:
+        attempt.overdue_at = order.expires_at
+    if _is_fulfilled(attempt):
+        attempt.request = None
+    if is_awaited(attempt) and attempt.overdue_at and attempt.overdue_at <= now():
+        _give_up(rollout, attempt, order)
+
+
+def is_awaited(attempt: Attempt) -> bool:
+    return attempt.state in UNDER_WAY or bool(attempt.request and attempt.order_id)
+
+
+def withdraw(order: Order | None) -> None:
+    """The agent may have it already, so its reports still count."""
+    if order and order.state == OrderState.WAITING:
+        order.expires_at = min(order.expires_at, now())
+
+
+def _hear(
+    rollout: Rollout, attempt: Attempt, word: Word, at: datetime, cap: float | None = None
+) -> None:
+    known = _RANKS[attempt.reported] if attempt.reported else 0
+    is_further = _RANKS.get(word.state, 0) > known
+    if not (is_further or word.state == attempt.reported) or not _is_possible(attempt, word):
+        return
+    if word.steps:
+        attempt.steps = [step.model_dump() for step in word.steps]
+    if word.values:
+        attempt.readings = [value.model_dump() for value in word.values]
+    if is_further:
+        attempt.state = attempt.reported = word.state
+        attempt.cause, attempt.overdue_at = None, at + orders.PATIENCE
+    if attempt.state == word.state and word.cause:
+        attempt.cause = word.cause
+    if attempt.state == word.state == AttemptState.WAITING:
+        attempt.in_place_at = attempt.in_place_at or at
+        left = cap if word.revert_in_seconds is None else word.revert_in_seconds
+        if is_further or word.revert_in_seconds is not None:
+            seconds = min(
+                rollout.confirm_seconds, rollout.confirm_seconds if left is None else left
+            )
+            attempt.revert_at = at + timedelta(seconds=seconds)
+            attempt.overdue_at = attempt.revert_at + TIME_TO_ANSWER
+
+
+def _is_possible(attempt: Attempt, word: Word) -> bool:
+    """A host cannot cut its own soak short, or say that it never touched what it applied."""
+    if word.state == AttemptState.CONFIRMED:
+        return attempt.confirm_sent
+    return word.state != AttemptState.REFUSED or attempt.in_place_at is None
+
+
+def _is_fulfilled(attempt: Attempt) -> bool:
+    if attempt.request == OrderKind.CONFIRM:
+        return attempt.state != AttemptState.WAITING
+    return attempt.state in (*UNDONE, AttemptState.REFUSED, AttemptState.SKIPPED)
+
+
+def _take_answer(attempt: Attempt, order: Order) -> None:
+    """For an order that ended short of where it should have led."""
+    error = plain(order.error) or _NO_REASON
+    if order.kind == OrderKind.APPLY:
+        if attempt.state == AttemptState.SENT and order.state == OrderState.FAILED:
+            attempt.state, attempt.cause = AttemptState.REFUSED, error
+        elif attempt.state in (AttemptState.SENT, AttemptState.APPLYING):
+            attempt.state, attempt.cause = AttemptState.LOST, error
+            attempt.request = None
+    elif order.kind == OrderKind.CONFIRM:
+        if attempt.state == AttemptState.WAITING:
+            attempt.request = OrderKind.ROLLBACK
+            attempt.cause = f"It could not be confirmed: {error}"
+    elif attempt.state not in (*UNDONE, AttemptState.REFUSED):
+        attempt.state, attempt.request = AttemptState.STUCK, None
+        attempt.cause = error
+    if order.error and not attempt.cause:
+        attempt.cause = error
+
+
+def _give_up(rollout: Rollout, attempt: Attempt, order: Order | None) -> None:
+    withdraw(order)
+    if attempt.state == AttemptState.SENT:
+        closed = rollout.closes_at and rollout.closes_at <= now()
+        attempt.state = AttemptState.SKIPPED
+        attempt.cause = "The agent did not take the order" + (
+            " before the window closed." if closed else ". Check that it runs."
+        )
+    else:
+        attempt.state = AttemptState.LOST
+        attempt.cause = "The agent stopped reporting. " + (
+            "Look at the host: it may still have the change."
+            if attempt.confirm_sent
+            else "The change was never confirmed, so the host reverts by itself."
+        )
+    attempt.request = None

@@ -1,0 +1,208 @@
+"""Moves a rollout on. All of its state is in rows, so any process may, any number of times."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from tunediff.server.agents.models import AgentRecord, Order, OrderKind
+from tunediff.server.audit.service import SYSTEM
+from tunediff.server.changes import history, outcome
+from tunediff.server.changes.models import Change
+from tunediff.server.changes.plans import watch_later
+from tunediff.server.changes.workflow import ChangeAction, ChangeHostState
+from tunediff.server.jobs.service import enqueue
+from tunediff.server.platform.database import lock
+from tunediff.server.platform.models import now
+from tunediff.server.platform.signals import Signal
+from tunediff.server.rollouts import dispatch, news, readiness
+from tunediff.server.rollouts.models import (
+    ACTIVE,
+    IN_TROUBLE,
+    UNDER_WAY,
+    UNDONE,
+    Attempt,
+    AttemptState,
+    Rollout,
+    RolloutState,
+)
+from tunediff.server.rollouts.protocol import status_in
+
+ADVANCE = "rollouts.advance"
+LOOK_AGAIN = timedelta(seconds=30)
+
+ROLLOUT_MOVED = Signal[[Session, Rollout]]()
+"""Sent when its state has changed, under the lock of its change."""
+
+_FAILURES = {
+    AttemptState.REFUSED: "the agent refused it",
+    AttemptState.REVERTED: "the host reverted it",
+    AttemptState.ROLLED_BACK: "it was rolled back on the host",
+    AttemptState.STUCK: "a rollback is stuck",
+    AttemptState.LOST: "its state is unknown",
+    AttemptState.SKIPPED: "it never started",
+}
+
+
+def advance_later(db: Session, organisation_id: UUID, rollout_id: UUID) -> None:
+    enqueue(db, organisation_id, ADVANCE, rollout_id=str(rollout_id))
+
+
+def claim(db: Session, rollout: Rollout) -> Change:
+    """Take the lock, and read everything under it afresh."""
+    change = db.get_one(Change, rollout.change_id)
+    lock(db, change)
+    db.refresh(rollout)
+    return change
+
+
+def advance(db: Session, change: Change, rollout: Rollout) -> None:
+    """The caller holds the change's lock."""
+    if _is_advancing(rollout) and (reason := readiness.change_obstacle(db, change)):
+        _fail(db, change, rollout, reason)
+    moved = _catch_up(db, rollout)
+    _stop_at_failure(db, change, rollout, moved)
+    _reflect(db, change, rollout, moved)
+    if _is_advancing(rollout):
+        dispatch.send_confirmations(db, rollout)
+        if reason := dispatch.start_next_batch(db, change, rollout):
+            _fail(db, change, rollout, reason)
+    if rollout.stopped_as:
+        _wind_down(db, rollout)
+    dispatch.send_rollbacks(db, rollout)
+    _note_who_is_busy(db, change, rollout)
+    dispatch.keep_agents_close(db, rollout)
+    _settle(db, change, rollout)
+
+
+def stop(db: Session, rollout: Rollout, ending: RolloutState, cause: str) -> None:
+    rollout.stopped_as, rollout.cause = ending, cause
+    _wind_down(db, rollout)
+
+
+def _is_advancing(rollout: Rollout) -> bool:
+    return rollout.stopped_as is None and rollout.finished_at is None
+
+
+def _fail(db: Session, change: Change, rollout: Rollout, cause: str) -> None:
+    stop(db, rollout, RolloutState.FAILED, cause)
+    history.log(db, change, SYSTEM, ChangeAction.FAIL_ROLLOUT, cause)
+
+
+def _wind_down(db: Session, rollout: Rollout) -> None:
+    """Nothing more starts, and whatever is not confirmed comes out."""
+    for attempt in rollout.attempts_in(AttemptState.QUEUED, AttemptState.SENT):
+        news.withdraw(db.get(Order, attempt.order_id) if attempt.order_id else None)
+        attempt.state, attempt.cause = AttemptState.SKIPPED, None
+    for attempt in rollout.attempts_in(AttemptState.APPLYING, AttemptState.WAITING):
+        attempt.request = OrderKind.ROLLBACK
+
+
+def _catch_up(db: Session, rollout: Rollout) -> list[Attempt]:
+    """Returns those whose state changed."""
+    started = [attempt for attempt in rollout.attempts if attempt.started_at]
+    records = select(AgentRecord).where(AgentRecord.host_id.in_([a.host_id for a in started]))
+    statuses = {record.host_id: status_in(record) for record in db.scalars(records)}
+    before = [attempt.state for attempt in started]
+    for attempt in started:
+        news.catch_up(db, rollout, attempt, statuses.get(attempt.host_id))
+    return [each for each, state in zip(started, before, strict=True) if each.state != state]
+
+
+def _stop_at_failure(db: Session, change: Change, rollout: Rollout, moved: list[Attempt]) -> None:
+    for attempt in moved:
+        if attempt.state not in _FAILURES:
+            continue
+        cause = f"On {attempt.name}, {_FAILURES[attempt.state]}. {attempt.cause or ''}".strip()
+        if _is_advancing(rollout):
+            _fail(db, change, rollout, cause)
+        elif attempt.state in IN_TROUBLE and not attempt.superseded:
+            history.log(db, change, SYSTEM, ChangeAction.FAIL_ROLLOUT, cause)
+    unconfirmable = [each for each in rollout.attempts if each.request == OrderKind.ROLLBACK]
+    if unconfirmable and _is_advancing(rollout):
+        _fail(db, change, rollout, f"On {unconfirmable[0].name}: {unconfirmable[0].cause}")
+
+
+def _reflect(db: Session, change: Change, rollout: Rollout, moved: list[Attempt]) -> None:
+    """A host has the change from the moment that it is in place, confirmed or not."""
+    entries = {entry.host_id: entry for entry in change.hosts}
+    for attempt in moved:
+        if attempt.superseded:
+            continue
+        entry = entries[attempt.host_id]
+        if attempt.state == AttemptState.WAITING:
+            entry.touched_at = attempt.in_place_at
+            if not rollout.stopped_as:
+                note = "By its agent."
+                outcome.mark_applied(db, change, [entry], SYSTEM, note, attempt.in_place_at)
+        elif attempt.state in UNDONE:
+            entry.touched_at = now()
+            if entry.state == ChangeHostState.APPLIED:
+                outcome.mark_rolled_back(db, change, [entry], SYSTEM, _how_undone(attempt))
+
+
+def _how_undone(attempt: Attempt) -> str:
+    how = "The host reverted by itself." if attempt.state == AttemptState.REVERTED else ""
+    return f"{how} {attempt.cause or ''}".strip() or "By its agent."
+
+
+def _note_who_is_busy(db: Session, change: Change, rollout: Rollout) -> None:
+    for attempt in rollout.attempts:
+        attempt.busy = news.is_awaited(attempt)
+    busy = select(Attempt.host_id).join(Rollout).where(Rollout.change_id == change.id, Attempt.busy)
+    in_flight = set(db.scalars(busy))
+    landed = [each for each in change.hosts if each.in_flight and each.host_id not in in_flight]
+    for entry in change.hosts:
+        entry.in_flight = entry.host_id in in_flight
+    # Captures and verdicts were passed over meanwhile, and the latest may be good.
+    for entry in landed:
+        watch_later(db, change, entry.host_id)
+    if landed and not rollout.stopped_as:
+        outcome.settle(db, change)
+
+
+def _settle(db: Session, change: Change, rollout: Rollout) -> None:
+    before, rollout.state = rollout.state, _state_of(rollout)
+    rollout.check_at = _next_check(rollout)
+    active = select(Rollout.id).where(Rollout.change_id == change.id, Rollout.state.in_(ACTIVE))
+    change.rolling_out = db.scalar(active.limit(1)) is not None
+    if not rollout.active and rollout.finished_at is None:
+        rollout.finished_at = now()
+        if rollout.state == RolloutState.DONE:
+            note = f"Confirmed on {count_hosts(len(rollout.attempts))}."
+            history.log(db, change, SYSTEM, ChangeAction.FINISH_ROLLOUT, note)
+    if rollout.state != before:
+        ROLLOUT_MOVED.send(db, rollout)
+
+
+def count_hosts(count: int) -> str:
+    return f"{count} host{'s' * (count != 1)}"
+
+
+def _state_of(rollout: Rollout) -> RolloutState:
+    under_way = rollout.attempts_in(*UNDER_WAY)
+    if _is_advancing(rollout) and (under_way or rollout.attempts_in(AttemptState.QUEUED)):
+        if rollout.opens_at and now() < rollout.opens_at:
+            return RolloutState.SCHEDULED
+        at_rest = [each.state == AttemptState.WAITING and not each.request for each in under_way]
+        held = rollout.hold and at_rest and all(at_rest)
+        return RolloutState.HELD if held else RolloutState.RUNNING
+    if under_way or any(attempt.request for attempt in rollout.attempts):
+        return RolloutState.ROLLING_BACK
+    if rollout.attempts_in(*IN_TROUBLE):
+        return RolloutState.FAILED
+    if rollout.stopped_as in (RolloutState.FAILED, RolloutState.CANCELLED):
+        return rollout.stopped_as
+    if not rollout.attempts_in(AttemptState.CONFIRMED):
+        return RolloutState.ROLLED_BACK
+    return RolloutState.CANCELLED if rollout.stopped_as else RolloutState.DONE
+
+
+def _next_check(rollout: Rollout) -> datetime | None:
+    if not rollout.active:
+        return None
+    times = [now() + LOOK_AGAIN, rollout.opens_at]
+    for attempt in rollout.attempts:
+        times += [dispatch.soak_ends_at(rollout, attempt), attempt.overdue_at]
+    return min(time for time in times if time and time > now())
