@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "d01d557c80a7"
+revision = "88488675a417"
 down_revision = None
 
 
@@ -851,6 +851,7 @@ def upgrade() -> None:
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("content_hash", sa.Text(), nullable=False),
         sa.Column("started_by", sa.Text(), nullable=False),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
         sa.Column("batch_size", sa.Integer(), nullable=False),
         sa.Column("soak_seconds", sa.Integer(), nullable=False),
         sa.Column("confirm_seconds", sa.Integer(), nullable=False),
