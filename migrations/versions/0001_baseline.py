@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "88488675a417"
+revision = "f0269f46bb6a"
 down_revision = None
 
 
@@ -391,6 +391,7 @@ def upgrade() -> None:
         sa.Column("accepts", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("status", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("hurried_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("poll_digest", sa.Text(), nullable=True),
         sa.Column("clone_boot_ids", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("clone_seen_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("clone_hostname", sa.Text(), nullable=True),
