@@ -49,19 +49,22 @@ var (
 	keyLine       = lazy.Regexp(`[\w+/=<][^\r\n"']*[\w+/=>]`)
 	flagWithValue = lazy.Regexp(`(?:^|[\s"'])(--?[\w.-]+)(?:[ \t]+|["'],[ \t]*)([^\s-])`)
 	// As in JDBC's password={a;b}, Java's X-Token=[a], and a string inside a PostgreSQL string.
-	wrappedValue  = lazy.Regexp(`^(?:[{\[]([^"'{}\[\]]+)[}\]]|''([\w<][^']*)'')`)
-	authScheme    = lazy.Regexp(`^(?i:bearer|basic|token|digest|negotiate|ntlm|apikey) +`)
-	bareReference = lazy.Regexp(`^(?:\$\{[\w.-]+:?\}|\$[a-z_]+$|\$[A-Z_]+$)`)
+	wrappedValue    = lazy.Regexp(`^(?:[{\[]([^"'{}\[\]]+)[}\]]|''([\w<][^']*)'')`)
+	authScheme      = lazy.Regexp(`^(?i:bearer|basic|token|digest|negotiate|ntlm|apikey) +`)
+	urlContinuation = lazy.Regexp(`^;+[^ \t\r"'&;<]+`)
+	nextParameter   = lazy.Regexp(`^;+[^ \t\r"'&;<=]*(?: \w+)?=`)
+	closingTag      = lazy.Regexp(`</\w+>`)
+	bareReference   = lazy.Regexp(`^(?:\$\{[\w.-]+:?\}|\$[a-z_]+$|\$[A-Z_]+$)`)
 )
 
 // inAnyText finds the secrets that look the same in every syntax.
-func inAnyText(text string) (spans []span) {
+func inAnyText(text string, endsAtSemicolon bool) (spans []span) {
 	if strings.Contains(text, "PRIVATE KEY") {
 		spans = inPrivateKeys(text)
 	}
 	hinted := hintedAt(shapes, text)
 	for _, line := range linesOf(text) {
-		found := slices.Concat(inShapes(hinted, line.text), inAssignments(line.text), inFlags(line.text))
+		found := slices.Concat(inShapes(hinted, line.text), inAssignments(line.text, endsAtSemicolon), inFlags(line.text), inPhrases(line.text))
 		spans = append(spans, shifted(found, line.start)...)
 	}
 	return spans
@@ -99,7 +102,7 @@ func inShapes(candidates []shape, line string) (spans []span) {
 }
 
 // inAssignments finds name=value and name: value, with or without quotes.
-func inAssignments(line string) (spans []span) {
+func inAssignments(line string, endsAtSemicolon bool) (spans []span) {
 	for at := 0; at < len(line); at++ {
 		if line[at] != '=' && line[at] != ':' {
 			continue
@@ -121,8 +124,8 @@ func inAssignments(line string) (spans []span) {
 		if start > 0 && isQuote(line[start-1]) && len(before) == at && !strings.HasPrefix(before[start:], "-") &&
 			value < len(line) && !isQuote(line[value]) {
 			secret = span{value, quoteEnd(line, value, line[start-1:start])} // "NAME=a b"
-		} else {
-			secret = valueAt(line, value)
+		} else if secret = valueAt(line, value); !endsAtSemicolon && start > 0 {
+			secret.end = pastSemicolons(line, secret.end, line[start-1])
 		}
 		if text := line[secret.start:secret.end]; !isHarmlessValue(text) && bareReference().FindString(text) != text {
 			spans = append(spans, secret)
@@ -130,6 +133,19 @@ func inAssignments(line string) (spans []span) {
 		}
 	}
 	return spans
+}
+
+// pastSemicolons is the end of a URL's parameter, which goes on past a semicolon.
+// Where semicolons part the parameters, it stops at the next one.
+func pastSemicolons(line string, end int, separator byte) int {
+	for strings.IndexByte("?&;", separator) >= 0 && strings.HasPrefix(line[end:], ";") {
+		part := urlContinuation().FindString(line[end:])
+		if part == "" || separator == ';' && nextParameter().MatchString(line[end:]) {
+			break
+		}
+		end += len(part)
+	}
+	return end
 }
 
 // isAddress reports whether the colon after a name belongs to an address, such as auth:8080.
@@ -186,11 +202,13 @@ func valueAt(line string, at int) span {
 	if end := strings.IndexAny(value, " \t\r\"'&;"); end >= 0 {
 		value = value[:end]
 	}
+	if strings.Contains(value, "</") {
+		value = closingTag().Split(value, 2)[0]
+	}
 	value = strings.TrimRight(value, `,\`)
 	for _, pair := range []string{"{}", "[]", "()", "{}"} {
-		for strings.HasSuffix(value, pair[1:]) && strings.Count(value, pair[1:]) > strings.Count(value, pair[:1]) {
-			value = value[:len(value)-1]
-		}
+		spare := min(strings.Count(value, pair[1:])-strings.Count(value, pair[:1]), len(value)-len(strings.TrimRight(value, pair[1:])))
+		value = value[:len(value)-max(spare, 0)]
 	}
 	return span{at + scheme, at + scheme + len(value)}
 }

@@ -20,6 +20,16 @@ var (
 func inNginx(text string) []span {
 	directives, comments := nginxconf.Scan(text)
 	spans := inDirectives(directives)
+	// Only inside quotes and comments can a value hold a semicolon.
+	words := slices.Clone(comments)
+	for _, directive := range directives {
+		words = append(words, directive.Words...)
+	}
+	for _, word := range words {
+		if raw := text[word.Start:word.End]; strings.Contains(raw, ";") && !strings.Contains(raw, "\n") {
+			spans = append(spans, shifted(inAssignments(raw, false), word.Start)...)
+		}
+	}
 	// People comment an old secret out rather than delete it. With all other text
 	// blanked, a commented-out block reads as a block.
 	commented := []byte(strings.Repeat(" ", len(text)))

@@ -43,7 +43,7 @@ var finders = map[Kind]func(string) []span{
 func Text(kind Kind, text string, patterns ...*regexp.Regexp) (string, []int) {
 	spans := inPatterns(text, patterns)
 	if kind != Status {
-		spans = slices.Concat(spans, finders[kind](text), inAnyText(text))
+		spans = slices.Concat(spans, finders[kind](text), inAnyText(text, kind == Nginx))
 	}
 	var out strings.Builder
 	var changed []int

@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"slices"
+	"sort"
 	"strings"
 
 	"tunediff/agent/internal/lazy"
@@ -17,7 +19,39 @@ var (
 	yamlAlias      = lazy.Regexp(`^\*[\w-]+$`)
 )
 
-func inYAML(text string) (spans []span) {
+func inYAML(text string) []span {
+	lines := linesOf(text)
+	return append(inYAMLLines(lines, func(int) bool { return true }), inYAMLComments(lines)...)
+}
+
+// inYAMLComments finds an old secret that was commented out. With spaces for the marks, it reads as YAML again.
+func inYAMLComments(lines []line) (spans []span) {
+	bodies, opened := map[int]line{}, slices.Clone(lines)
+	for i, whole := range lines {
+		if strings.HasPrefix(strings.TrimLeft(whole.text, " \t"), "#") {
+			body := strings.TrimLeft(whole.text, "# \t")
+			bodies[i] = line{body, whole.end() - len(body)}
+			opened[i].text = strings.Repeat(" ", len(whole.text)-len(body)) + body
+		}
+	}
+	if len(bodies) == 0 {
+		return nil
+	}
+	isComment := func(i int) bool { _, found := bodies[i]; return found }
+	for _, secret := range inYAMLLines(opened, isComment) {
+		i := sort.Search(len(lines), func(i int) bool { return lines[i].start > secret.start }) - 1
+		if secret.start == bodies[i].start && strings.Contains(bodies[i].text, " ") {
+			continue // A sentence, under a key with a secret's name.
+		}
+		for ; isComment(i) && bodies[i].start < secret.end; i++ {
+			spans = append(spans, span{max(secret.start, bodies[i].start), min(secret.end, bodies[i].end())})
+		}
+	}
+	return spans
+}
+
+// inYAMLLines reads the lines that are not wanted only to learn which keys the others are under.
+func inYAMLLines(lines []line, isWanted func(int) bool) (spans []span) {
 	type parent struct {
 		indent int
 		path   string
@@ -25,7 +59,6 @@ func inYAML(text string) (spans []span) {
 	var parents []parent
 	afterSecretName := false // as in "name: X-Api-Key", whose secret is the "value" that follows
 	previousItem := ""
-	lines := linesOf(text)
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		body := strings.TrimLeft(line.text, " \t")
@@ -46,7 +79,7 @@ func inYAML(text string) (spans []span) {
 		}
 		value := line.text[len(match[0]):]
 		value = value[len(yamlProperties().FindString(value)):]
-		if key == "" {
+		if key == "" && isWanted(i) {
 			spans = append(spans, afterFlag(previousItem, line, len(line.text)-len(value))...)
 		}
 		if previousItem = ""; key == "" {
@@ -56,6 +89,9 @@ func inYAML(text string) (spans []span) {
 			if key != "" {
 				parents = append(parents, parent{indent, path})
 			}
+			continue
+		}
+		if !isWanted(i) {
 			continue
 		}
 		// In a list of variables, as in Compose, a value runs to the end of the line.

@@ -9,6 +9,7 @@ from tunediff.engine.formats.config.file import REDACTED, split_lines
 from tunediff.engine.formats.redact import lines
 from tunediff.engine.formats.redact.any_text import in_any_text
 from tunediff.engine.formats.redact.nginx import in_nginx
+from tunediff.engine.formats.redact.phrases import in_phrases
 from tunediff.engine.formats.redact.redis import in_redis
 from tunediff.engine.formats.redact.spans import Span, is_continued, merged
 from tunediff.engine.formats.redact.xml import in_xml
@@ -33,7 +34,8 @@ def redact(syntax: str, text: str) -> tuple[str, list[int]]:
     """The text without its secrets, and the numbers, from 1, of the lines that changed."""
     kept, changed = [], []
     at, number = 0, 1
-    for start, end in merged([*_FINDERS[syntax](text), *in_any_text(text)]):
+    anywhere = in_any_text(text, ends_at_semicolon=syntax == "nginx")
+    for start, end in merged([*_FINDERS[syntax](text), *anywhere, *in_phrases(text)]):
         kept.append(text[at:start])
         number += text.count("\n", at, start)
         for line in split_lines(text[start:end]):

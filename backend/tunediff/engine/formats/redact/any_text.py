@@ -48,16 +48,21 @@ _FLAG = re.compile(r"""(?<![^\s"'])(--?[\w.-]++)(?:[ \t]++|["'],[ \t]*+)(?=[^\s-
 # As in JDBC's password={a;b}, Java's X-Token=[a], and a string inside a PostgreSQL string.
 _WRAPPED = re.compile(r"""(?<==)(?:[{\[]([^"'{}\[\]]++)[}\]]|''([\w<][^']*+)'')""", re.ASCII)
 _SCHEME = re.compile(r"(?i:bearer|basic|token|digest|negotiate|ntlm|apikey) +")
-_BARE_VALUE = re.compile(r"""[^ \t\r"'&;]*""")
+_BARE_VALUE = re.compile(r"""(?:[^ \t\r"'&;<]|<(?!/\w++>))*+""", re.ASCII)
+# A URL's parameter goes on past a semicolon. Where semicolons part them, it stops at the next one.
+_URL_TAILS = dict.fromkeys("?&", re.compile(r"""(?:;++[^ \t\r"'&;<]++)++""")) | {
+    ";": re.compile(r"""(?:;++[^ \t\r"'&;<=]++(?!=| \w++=))++""", re.ASCII)
+}
 _REFERENCE = re.compile(r"\$\{[\w.-]++:?\}|\$[a-z_]++|\$[A-Z_]++")
 # A size, as in zone=auth:10m, reads as a port does.
 _PORT = re.compile(r"\d{1,5}+[kKmM]*+(?![\w.-])", re.ASCII)
 
 
-def in_any_text(text: str) -> Iterator[Span]:
+def in_any_text(text: str, *, ends_at_semicolon: bool) -> Iterator[Span]:
     yield from _in_private_keys(text)
     for line in lines_of(text):
-        for find in (_in_shapes, _in_assignments, _in_flags):
+        yield from shifted(in_assignments(line.text, ends_at_semicolon), line.start)
+        for find in (_in_shapes, _in_flags):
             yield from shifted(find(line.text), line.start)
 
 
@@ -83,7 +88,7 @@ def _in_shapes(line: str) -> Iterator[Span]:
             yield match.span(1)
 
 
-def _in_assignments(line: str) -> Iterator[Span]:
+def in_assignments(line: str, ends_at_semicolon: bool) -> Iterator[Span]:
     """name=value and name: value, with or without quotes."""
     done = 0
     for match in _NAME.finditer(line):
@@ -93,16 +98,19 @@ def _in_assignments(line: str) -> Iterator[Span]:
             continue
         if sign == "=" and not gap and value > match.end(3):
             continue  # "password= next" is an empty value.
-        quote = line[start - 1] if start else ""
+        before = line[start - 1] if start else ""
         if (
-            quote in ('"', "'")
+            before in ('"', "'")
             and not gap
             and name[0] != "-"
             and line[value : value + 1] not in "\"'"
         ):
-            secret = value, _quote_end(line, value, quote)  # "NAME=a b"
+            secret = value, _quote_end(line, value, before)  # "NAME=a b"
         else:
             secret = value_at(line, value)
+            if not ends_at_semicolon and (tail := _URL_TAILS.get(before)):
+                found = tail.match(line, secret[1])
+                secret = secret[0], found.end() if found else secret[1]
         text = line[secret[0] : secret[1]]
         if not is_harmless(text) and not _REFERENCE.fullmatch(text):
             yield secret

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tunediff.engine.formats.redact.any_text import in_assignments
 from tunediff.engine.formats.redact.names import is_harmless, is_secret_name
 from tunediff.engine.formats.redact.spans import Span, shifted
 
@@ -37,6 +38,10 @@ _Directive = tuple[list[_Word], str]
 def in_nginx(text: str) -> Iterator[Span]:
     directives, comments = _scan(text)
     yield from _in_directives(directives)
+    # Only inside quotes and comments can a value hold a semicolon.
+    for word in (*comments, *(word for words, _ in directives for word in words)):
+        if ";" in word.text and "\n" not in word.text:
+            yield from shifted(in_assignments(word.text, ends_at_semicolon=False), word.start)
     # People comment an old secret out rather than delete it. With all other text blanked, a
     # commented-out block reads as a block.
     blanked = [" "] * len(text)

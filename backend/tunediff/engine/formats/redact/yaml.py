@@ -1,7 +1,8 @@
 """Secrets in YAML, found by line so that a broken file is redacted too."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Container, Iterator
 
 from tunediff.engine.formats.redact.lines import (
     ARGUMENT,
@@ -22,13 +23,37 @@ _LINE = re.compile(
 _BLOCK = re.compile(r"[|>][-+0-9]*+[ \t]*+(?:#.*)?")
 _FLOW_PAIR = re.compile(r"""[{,] *+([\w.-]++): ++(\w[^,{}\[\]"']*+)""", re.ASCII)
 _ALIAS = re.compile(r"\*[\w-]++")
+_MARKS = re.compile(r"[ \t]*+#[# \t]*+")
 _LONGEST_PATH = 500
 
 
 def in_yaml(text: str) -> Iterator[Span]:
+    lines = lines_of(text)
+    yield from _in_lines(lines, range(len(lines)))
+    yield from _in_comments(lines)
+
+
+def _in_comments(lines: list[Line]) -> Iterator[Span]:
+    """People comment an old secret out. With spaces for the marks, it reads as YAML again."""
+    bodies, opened = {}, list(lines)
+    for index, line in enumerate(lines):
+        if marks := _MARKS.match(line.text):
+            bodies[index] = Line(line.text[marks.end() :], line.start + marks.end())
+            opened[index] = Line(" " * marks.end() + bodies[index].text, line.start)
+    starts = [line.start for line in lines]
+    for start, end in _in_lines(opened, bodies):
+        index = bisect_right(starts, start) - 1
+        if start == bodies[index].start and " " in bodies[index].text:
+            continue  # A sentence, under a key with a secret's name.
+        while index in bodies and bodies[index].start < end:
+            yield max(start, bodies[index].start), min(end, bodies[index].end)
+            index += 1
+
+
+def _in_lines(lines: list[Line], wanted: Container[int]) -> Iterator[Span]:
+    """The lines that are not wanted only say which keys the others are under."""
     parents: list[tuple[int, str]] = []
     after_secret_name = False  # As in "name: X-Api-Key", whose secret is the "value" that follows.
-    lines = lines_of(text)
     last, previous_item = -1, ""
     for index, line in enumerate(lines):
         body = line.text.lstrip(" \t")
@@ -41,11 +66,13 @@ def in_yaml(text: str) -> Iterator[Span]:
         while parents and parents[-1][0] >= indent:
             parents.pop()
         path = f"{parents[-1][1]}.{key}"[-_LONGEST_PATH:] if parents else key
-        if not key:
+        if not key and index in wanted:
             yield from after_flag(previous_item, line, match.start("value"))
         previous_item = "" if key else value.strip()
         if not value or value[0] == "#":
             parents += [(indent, path)] * bool(key)
+            continue
+        if index not in wanted:
             continue
         yield from _in_variables(line, key, value)
         is_secret = is_secret_name(path) or (key == "value" and after_secret_name)
