@@ -818,6 +818,8 @@ export interface paths {
         /**
          * Upload Bundle
          * @description Store a bundle and queue its analysis. Sending it again is safe.
+         *
+         *     A busy server answers 429 with `Retry-After`.
          */
         post: operations["upload_bundle"];
         delete?: never;
@@ -1347,6 +1349,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/preapproval-rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Preapproval Rules */
+        get: operations["list_preapproval_rules"];
+        put?: never;
+        /**
+         * Create Preapproval Rule
+         * @description Let experiments go on without review, on hosts that have the tag and consent to it.
+         */
+        post: operations["create_preapproval_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/preapproval-rules/{preapproval_rule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Preapproval Rule
+         * @description What it approved and is not yet applied goes back to review.
+         */
+        delete: operations["delete_preapproval_rule"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/compare": {
         parameters: {
             query?: never;
@@ -1582,23 +1625,6 @@ export interface paths {
          * @description What each rule looks for, all on one page.
          */
         get: operations["list_rules"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/fleet": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Get Fleet Summary */
-        get: operations["get_fleet_summary"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1849,6 +1875,103 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/load-drivers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Load Drivers
+         * @description The agents whose own config has load targets, by host name.
+         */
+        get: operations["list_load_drivers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/load-runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Load Run
+         * @description Have an agent put load on this host, which is captured during each repeat.
+         */
+        post: operations["start_load_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/load-runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Load Runs
+         * @description The newest first. `host_id` is the host under test.
+         */
+        get: operations["list_load_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/load-runs/{load_run_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Load Run */
+        get: operations["get_load_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/load-runs/{load_run_id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel Load Run
+         * @description The load stops within seconds. A run that has ended stays as it is.
+         */
+        post: operations["cancel_load_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/load-tests/comparison": {
         parameters: {
             query?: never;
@@ -2028,6 +2151,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/fleet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Fleet Summary
+         * @description From 1,000 hosts on, it is counted every 10 seconds.
+         */
+        get: operations["get_fleet_summary"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/fleet/findings": {
         parameters: {
             query?: never;
@@ -2079,6 +2222,127 @@ export interface paths {
         get: operations["get_gains"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/rollout-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Rollout
+         * @description Which hosts' agents can apply the change, why the others cannot, and what it reloads.
+         */
+        get: operations["preview_rollout"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/changes/{change_id}/rollouts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Rollouts
+         * @description The newest first.
+         */
+        get: operations["list_rollouts"];
+        put?: never;
+        /**
+         * Start Rollout
+         * @description Have agents apply an approved change: one canary, then batches, until one fails.
+         */
+        post: operations["start_rollout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rollouts/{rollout_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Rollout */
+        get: operations["get_rollout"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rollouts/{rollout_id}/confirm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Confirm Rollout
+         * @description Keep the change on the hosts that wait: release a hold, or cut a soak short.
+         */
+        post: operations["confirm_rollout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rollouts/{rollout_id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel Rollout
+         * @description Start no more hosts, and roll back the unconfirmed. Confirmed hosts keep the change.
+         */
+        post: operations["cancel_rollout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rollouts/{rollout_id}/roll-back": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo Rollout
+         * @description Have agents take the change out again, a batch at a time. It also stops the rollout.
+         */
+        post: operations["undo_rollout"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2384,6 +2648,92 @@ export interface components {
              */
             id: string;
         };
+        /** AttemptOut */
+        AttemptOut: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Host Id
+             * Format: uuid
+             */
+            host_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Batch
+             * @description The canary's is 0.
+             */
+            batch: number;
+            state: components["schemas"]["AttemptState"];
+            /**
+             * Request
+             * @description What the agent is being asked to do next.
+             */
+            request: ("confirm" | "rollback") | null;
+            /** Cause */
+            cause: string | null;
+            /**
+             * Preapproved
+             * @description It was sent on a policy's approval, not a person's.
+             */
+            preapproved: boolean;
+            /** Steps */
+            steps: components["schemas"]["AttemptStep"][];
+            /** Values */
+            values: components["schemas"]["AttemptValue"][];
+            /** Disruptions */
+            disruptions: components["schemas"]["Disruption"][];
+            /** Started At */
+            started_at: string | null;
+            /**
+             * Confirm In Seconds
+             * @description What is left of its soak.
+             */
+            confirm_in_seconds: number | null;
+            /**
+             * Revert In Seconds
+             * @description Until the host reverts by itself, unless it is confirmed.
+             */
+            revert_in_seconds: number | null;
+            /** Can Roll Back */
+            can_roll_back: boolean;
+        };
+        /**
+         * AttemptState
+         * @enum {string}
+         */
+        AttemptState: "queued" | "sent" | "skipped" | "lost" | "applying" | "waiting" | "confirmed" | "reverting" | "refused" | "reverted" | "rolled-back" | "stuck";
+        /** AttemptStep */
+        AttemptStep: {
+            /** Name */
+            name: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "running" | "done" | "failed";
+            /**
+             * Detail
+             * @default
+             */
+            detail: string;
+        };
+        /** AttemptValue */
+        AttemptValue: {
+            /** Key */
+            key: string;
+            /** Service */
+            service: string | null;
+            /** Before */
+            before: string | null;
+            /** Expected */
+            expected: string | null;
+            /** Live */
+            live: string | null;
+        };
         /** AuditEntryOut */
         AuditEntryOut: {
             /**
@@ -2652,7 +3002,7 @@ export interface components {
          * ChangeAction
          * @enum {string}
          */
-        ChangeAction: "create" | "revise" | "regenerate" | "request-review" | "approve" | "request-changes" | "mark-applied" | "mark-rolled-back" | "close" | "mark-stale" | "confirm" | "judge" | "verify";
+        ChangeAction: "create" | "revise" | "regenerate" | "request-review" | "approve" | "request-changes" | "mark-applied" | "mark-rolled-back" | "close" | "start-rollout" | "confirm-rollout" | "cancel-rollout" | "undo-rollout" | "preapprove" | "finish-rollout" | "fail-rollout" | "mark-stale" | "confirm" | "judge" | "verify";
         /**
          * ChangeByHand
          * @description An exact change that no editor makes, such as an audit rule. It is always a manual step.
@@ -2692,6 +3042,11 @@ export interface components {
             risk: components["schemas"]["Risk"];
             /** Stale */
             stale: boolean;
+            /**
+             * Rolling Out
+             * @description Agents are applying it or rolling it back, or wait for their window to do so.
+             */
+            rolling_out: boolean;
             /** @description Of its load tests. */
             verdict: components["schemas"]["Verdict"] | null;
             /**
@@ -2730,6 +3085,8 @@ export interface components {
              * @description The approvals that stand: of these diffs, and since changes were last requested.
              */
             approvals: components["schemas"]["ChangeEventOut"][];
+            /** @description The policy's approval, if it stands. No person gave it. */
+            preapproval: components["schemas"]["ChangeEventOut"] | null;
             /**
              * Actions
              * @description What can be done in this state.
@@ -2921,6 +3278,11 @@ export interface components {
             risk: components["schemas"]["Risk"];
             /** Stale */
             stale: boolean;
+            /**
+             * Rolling Out
+             * @description Agents are applying it or rolling it back, or wait for their window to do so.
+             */
+            rolling_out: boolean;
             /** @description Of its load tests. */
             verdict: components["schemas"]["Verdict"] | null;
             /**
@@ -3117,6 +3479,15 @@ export interface components {
              */
             hosts: number;
         };
+        /** Disruption */
+        Disruption: {
+            activation: components["schemas"]["Activation"];
+            /**
+             * What
+             * @description A service, a unit, or a setting that takes effect by itself.
+             */
+            what: string;
+        };
         /**
          * Edit
          * @description One setting's change. It is listed under each file that it touches.
@@ -3198,7 +3569,8 @@ export interface components {
              * @default [
              *       "p0",
              *       "review",
-             *       "verdict"
+             *       "verdict",
+             *       "rollout"
              *     ]
              */
             events?: components["schemas"]["NotificationEvent"][];
@@ -3234,7 +3606,8 @@ export interface components {
              * @default [
              *       "p0",
              *       "review",
-             *       "verdict"
+             *       "verdict",
+             *       "rollout"
              *     ]
              */
             events: components["schemas"]["NotificationEvent"][];
@@ -4286,6 +4659,216 @@ export interface components {
             /** Matches */
             matches: boolean | null;
         };
+        /** LoadDriver */
+        LoadDriver: {
+            /** Targets */
+            targets: components["schemas"]["LoadTarget"][];
+            /** Max Rate */
+            max_rate: number;
+            /** Max Concurrency */
+            max_concurrency: number;
+            /**
+             * Max Seconds
+             * @description Of the warm-up and all repeats together.
+             */
+            max_seconds: number;
+            /**
+             * Host Id
+             * Format: uuid
+             */
+            host_id: string;
+            /** Hostname */
+            hostname: string;
+            /**
+             * Obstacle
+             * @description Why it can take no orders now.
+             */
+            obstacle: string | null;
+        };
+        /** LoadProgress */
+        LoadProgress: {
+            /**
+             * Elapsed Seconds
+             * @description Since the warm-up began.
+             */
+            elapsed_seconds: number;
+            /**
+             * Ok Rps
+             * @description In the last second.
+             */
+            ok_rps: number;
+            /** Errors Per Second */
+            errors_per_second: number;
+            /** Mean Ms */
+            mean_ms: number | null;
+        };
+        /** LoadRequest */
+        LoadRequest: {
+            /**
+             * Driver Id
+             * Format: uuid
+             * @description The host whose agent makes the load. It can be the host under test.
+             */
+            driver_id: string;
+            /**
+             * Target
+             * @description A name in that agent's own config.
+             */
+            target: string;
+            shape: components["schemas"]["LoadShape-Input"];
+            /** @default before */
+            phase?: components["schemas"]["LoadTestPhase"];
+            /** Change Id */
+            change_id?: string | null;
+        };
+        /** LoadRunOut */
+        LoadRunOut: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Host Id
+             * Format: uuid
+             */
+            host_id: string;
+            /** Hostname */
+            hostname: string;
+            /** Driver Id */
+            driver_id: string | null;
+            /** Driver Name */
+            driver_name: string | null;
+            /** Change Id */
+            change_id: string | null;
+            phase: components["schemas"]["LoadTestPhase"];
+            /** Name */
+            name: string;
+            /** Target */
+            target: string;
+            shape: components["schemas"]["LoadShape-Output"];
+            /** Requested By */
+            requested_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Ended At */
+            ended_at: string | null;
+            state: components["schemas"]["LoadRunState"];
+            /** @description While the load runs. */
+            progress: components["schemas"]["LoadProgress"] | null;
+            /**
+             * Cause
+             * @description Why it failed, or who cancelled it.
+             */
+            cause: string | null;
+            /**
+             * Warnings
+             * @description Why its figures may not be those of the host, and repeats that were not captured.
+             */
+            warnings: string[];
+            /** Load Test Ids */
+            load_test_ids: string[];
+            /** Bundle Ids */
+            bundle_ids: string[];
+        };
+        /**
+         * LoadRunState
+         * @enum {string}
+         */
+        LoadRunState: "preparing" | "loading" | "analyzing" | "done" | "failed" | "cancelled";
+        /**
+         * LoadShape
+         * @description Give either `concurrency` or `rate`.
+         */
+        "LoadShape-Input": {
+            /**
+             * Concurrency
+             * @description So many clients, each of which waits for its reply before it sends again.
+             */
+            concurrency?: number | null;
+            /**
+             * Rate
+             * @description So many requests a second, however slow the replies are.
+             */
+            rate?: number | null;
+            /**
+             * Warmup Seconds
+             * @description Once, before the first repeat.
+             * @default 10
+             */
+            warmup_seconds?: number;
+            /**
+             * Seconds
+             * @description Of each repeat. They follow each other without a pause.
+             * @default 30
+             */
+            seconds?: number;
+            /**
+             * Repeats
+             * @default 3
+             */
+            repeats?: number;
+            /**
+             * Timeout Seconds
+             * @description After which a request has failed. The run waits this long at most for its last replies.
+             * @default 10
+             */
+            timeout_seconds?: number;
+        };
+        /**
+         * LoadShape
+         * @description Give either `concurrency` or `rate`.
+         */
+        "LoadShape-Output": {
+            /**
+             * Concurrency
+             * @description So many clients, each of which waits for its reply before it sends again.
+             */
+            concurrency: number | null;
+            /**
+             * Rate
+             * @description So many requests a second, however slow the replies are.
+             */
+            rate: number | null;
+            /**
+             * Warmup Seconds
+             * @description Once, before the first repeat.
+             * @default 10
+             */
+            warmup_seconds: number;
+            /**
+             * Seconds
+             * @description Of each repeat. They follow each other without a pause.
+             * @default 30
+             */
+            seconds: number;
+            /**
+             * Repeats
+             * @default 3
+             */
+            repeats: number;
+            /**
+             * Timeout Seconds
+             * @description After which a request has failed. The run waits this long at most for its last replies.
+             * @default 10
+             */
+            timeout_seconds: number;
+        };
+        /** LoadTarget */
+        LoadTarget: {
+            /** Name */
+            name: string;
+            /**
+             * Url
+             * @description Without its query, which stays on the host with the headers and the body.
+             */
+            url: string;
+            /** Method */
+            method: string;
+        };
         /** LoadTestComparison */
         LoadTestComparison: {
             verdict: components["schemas"]["Verdict"];
@@ -4422,6 +5005,8 @@ export interface components {
             errors_by_kind: {
                 [key: string]: number;
             };
+            /** Unserved Clients */
+            unserved_clients: number | null;
             /**
              * Histogram
              * @default []
@@ -4437,6 +5022,11 @@ export interface components {
              * @default []
              */
             caveats: string[];
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: string[];
             /** P50 Ms */
             readonly p50_ms: number | null;
             /** P95 Ms */
@@ -4465,6 +5055,25 @@ export interface components {
              * @default 8192
              */
             queue_size: number;
+        };
+        /** MaintenanceWindow */
+        MaintenanceWindow: {
+            /**
+             * Start
+             * Format: date-time
+             * @description On the clocks of `time_zone`, with no offset: `2027-01-09T22:00`.
+             */
+            start: string;
+            /**
+             * End
+             * Format: date-time
+             */
+            end: string;
+            /**
+             * Time Zone
+             * @description An IANA name, such as `Europe/Berlin`.
+             */
+            time_zone: string;
         };
         /**
          * ManualStep
@@ -4640,6 +5249,39 @@ export interface components {
             /** Reason */
             reason: string;
         };
+        /** NewPreapprovalRule */
+        NewPreapprovalRule: {
+            /**
+             * Tag
+             * @description Every host of a change must have it.
+             */
+            tag: string;
+            /**
+             * Max Risk
+             * @default low
+             * @enum {string}
+             */
+            max_risk?: "low" | "medium";
+            /**
+             * Restarts
+             * @description Whether it covers edits that need a restart, which drops connections.
+             * @default false
+             */
+            restarts?: boolean;
+        };
+        /** NewRetention */
+        NewRetention: {
+            /**
+             * Hours
+             * @description How long a bundle stays after it arrives, unless something needs it.
+             */
+            hours: number;
+            /**
+             * History Days
+             * @description How long resolved findings and the timeline's events stay. Left out, it is unchanged.
+             */
+            history_days?: number | null;
+        };
         /** NewRevision */
         NewRevision: {
             /**
@@ -4649,6 +5291,49 @@ export interface components {
             revision: number;
             /** @description All of the choices, not only the new ones. */
             options: components["schemas"]["PlanOptions-Input"];
+        };
+        /** NewRollout */
+        NewRollout: {
+            /**
+             * Content Hash
+             * @description The hash of the diffs that you mean to apply.
+             */
+            content_hash: string;
+            /**
+             * Host Ids
+             * @description In order, the canary first. By default, every host in service that lacks the change.
+             */
+            host_ids?: string[] | null;
+            /**
+             * Batch Size
+             * @description How many hosts at a time after the canary, and in a rollback.
+             * @default 1
+             */
+            batch_size?: number;
+            /**
+             * Soak Seconds
+             * @description How long each host runs with the change before it is confirmed.
+             * @default 0
+             */
+            soak_seconds?: number;
+            /**
+             * Hold
+             * @description Confirm nothing until asked to.
+             * @default false
+             */
+            hold?: boolean;
+            /**
+             * Confirm Seconds
+             * @description When an unconfirmed host reverts: 5 minutes after the soak, or 30 with `hold`, by default.
+             *     The host caps it.
+             */
+            confirm_seconds?: number | null;
+            window?: components["schemas"]["MaintenanceWindow"] | null;
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
         };
         /** NewThread */
         NewThread: {
@@ -4694,7 +5379,7 @@ export interface components {
          * NotificationEvent
          * @enum {string}
          */
-        NotificationEvent: "p0" | "review" | "verdict";
+        NotificationEvent: "p0" | "review" | "verdict" | "rollout";
         /** OddHost */
         OddHost: {
             /**
@@ -4801,7 +5486,7 @@ export interface components {
          * OrderKind
          * @enum {string}
          */
-        OrderKind: "collect" | "rotate-credential";
+        OrderKind: "collect" | "rotate-credential" | "apply" | "confirm" | "rollback" | "load" | "stop-load" | "watch-load";
         /** OrderProgress */
         OrderProgress: {
             /**
@@ -5042,6 +5727,26 @@ export interface components {
              */
             next: string | null;
         };
+        /** Page[LoadDriver] */
+        Page_LoadDriver_: {
+            /** Items */
+            items: components["schemas"]["LoadDriver"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[LoadRunOut] */
+        Page_LoadRunOut_: {
+            /** Items */
+            items: components["schemas"]["LoadRunOut"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
         /** Page[LoadTestOut] */
         Page_LoadTestOut_: {
             /** Items */
@@ -5072,10 +5777,30 @@ export interface components {
              */
             next: string | null;
         };
+        /** Page[PreapprovalRuleOut] */
+        Page_PreapprovalRuleOut_: {
+            /** Items */
+            items: components["schemas"]["PreapprovalRuleOut"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
         /** Page[Reviewer] */
         Page_Reviewer_: {
             /** Items */
             items: components["schemas"]["Reviewer"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[RolloutOut] */
+        Page_RolloutOut_: {
+            /** Items */
+            items: components["schemas"]["RolloutOut"][];
             /**
              * Next
              * @description Pass it as `cursor` to get the next page.
@@ -5288,6 +6013,13 @@ export interface components {
             accepts?: string[];
             /** Reports */
             reports?: components["schemas"]["OrderReport"][];
+            /**
+             * Status
+             * @description What the host allows, and how it stands, by feature.
+             */
+            status?: {
+                [key: string]: unknown;
+            };
         };
         /** PollAnswer */
         PollAnswer: {
@@ -5324,6 +6056,33 @@ export interface components {
             upstream: string;
             /** Connections */
             connections: number;
+        };
+        /** PreapprovalRuleOut */
+        PreapprovalRuleOut: {
+            /**
+             * Tag
+             * @description Every host of a change must have it.
+             */
+            tag: string;
+            /**
+             * Max Risk
+             * @default low
+             * @enum {string}
+             */
+            max_risk: "low" | "medium";
+            /**
+             * Restarts
+             * @description Whether it covers edits that need a restart, which drops connections.
+             * @default false
+             */
+            restarts: boolean;
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Created By */
+            created_by: string;
         };
         /**
          * Priority
@@ -5536,6 +6295,8 @@ export interface components {
              * @description How long a bundle stays after it arrives, unless something needs it.
              */
             hours: number;
+            /** History Days */
+            history_days: number;
         };
         /** Reviewer */
         Reviewer: {
@@ -5574,6 +6335,124 @@ export interface components {
         RoleRequest: {
             role: components["schemas"]["Role"];
         };
+        /** RollbackRequest */
+        RollbackRequest: {
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+            /**
+             * Host Ids
+             * @description By default, every host that may have the change from this rollout.
+             */
+            host_ids?: string[] | null;
+        };
+        /** RolloutCandidate */
+        RolloutCandidate: {
+            /**
+             * Host Id
+             * Format: uuid
+             */
+            host_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Obstacle
+             * @description Why its agent cannot apply the change; null if it can.
+             */
+            obstacle: string | null;
+            /** Disruptions */
+            disruptions: components["schemas"]["Disruption"][];
+            /**
+             * Max Soak Seconds
+             * @description The longest soak that the host's own limit leaves room for.
+             */
+            max_soak_seconds: number | null;
+        };
+        /** RolloutNote */
+        RolloutNote: {
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+        };
+        /** RolloutOut */
+        RolloutOut: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Change Id
+             * Format: uuid
+             */
+            change_id: string;
+            /** Revision */
+            revision: number;
+            /** Content Hash */
+            content_hash: string;
+            state: components["schemas"]["RolloutState"];
+            /** Active */
+            active: boolean;
+            /**
+             * Cause
+             * @description Why it stopped early.
+             */
+            cause: string | null;
+            /** Started By */
+            started_by: string;
+            /**
+             * Automatic
+             * @description TuneDiff started it, as in an experiment, and decides whether to confirm.
+             */
+            automatic: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Finished At */
+            finished_at: string | null;
+            /** Batch Size */
+            batch_size: number;
+            /** Soak Seconds */
+            soak_seconds: number;
+            /** Confirm Seconds */
+            confirm_seconds: number;
+            /** Hold */
+            hold: boolean;
+            /** Opens At */
+            opens_at: string | null;
+            /** Closes At */
+            closes_at: string | null;
+            /** Time Zone */
+            time_zone: string | null;
+            /** Attempts */
+            attempts: components["schemas"]["AttemptOut"][];
+        };
+        /** RolloutPreview */
+        RolloutPreview: {
+            /** Content Hash */
+            content_hash: string;
+            /**
+             * Refusal
+             * @description Why no rollout of this change can start now.
+             */
+            refusal: string | null;
+            /**
+             * Hosts
+             * @description Those in service that lack the change, in the default order.
+             */
+            hosts: components["schemas"]["RolloutCandidate"][];
+        };
+        /**
+         * RolloutState
+         * @enum {string}
+         */
+        RolloutState: "scheduled" | "running" | "held" | "rolling-back" | "done" | "failed" | "cancelled" | "rolled-back";
         /** RuleInfo */
         RuleInfo: {
             /** Id */
@@ -6138,7 +7017,8 @@ export interface components {
              * @default [
              *       "p0",
              *       "review",
-             *       "verdict"
+             *       "verdict",
+             *       "rollout"
              *     ]
              */
             events?: components["schemas"]["NotificationEvent"][];
@@ -6158,7 +7038,8 @@ export interface components {
              * @default [
              *       "p0",
              *       "review",
-             *       "verdict"
+             *       "verdict",
+             *       "rollout"
              *     ]
              */
             events: components["schemas"]["NotificationEvent"][];
@@ -6675,7 +7556,8 @@ export interface components {
              * @default [
              *       "p0",
              *       "review",
-             *       "verdict"
+             *       "verdict",
+             *       "rollout"
              *     ]
              */
             events?: components["schemas"]["NotificationEvent"][];
@@ -6694,7 +7576,8 @@ export interface components {
              * @default [
              *       "p0",
              *       "review",
-             *       "verdict"
+             *       "verdict",
+             *       "rollout"
              *     ]
              */
             events: components["schemas"]["NotificationEvent"][];
@@ -8476,7 +9359,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Retention"];
+                "application/json": components["schemas"]["NewRetention"];
             };
         };
         responses: {
@@ -9307,6 +10190,100 @@ export interface operations {
             };
         };
     };
+    list_preapproval_rules: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PreapprovalRuleOut_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_preapproval_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPreapprovalRule"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreapprovalRuleOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_preapproval_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                preapproval_rule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     compare_captures: {
         parameters: {
             query: {
@@ -9765,35 +10742,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_RuleInfo_"];
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_fleet_summary: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["FleetSummary"];
                 };
             };
             /** @description An error */
@@ -10294,6 +11242,169 @@ export interface operations {
             };
         };
     };
+    list_load_drivers: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_LoadDriver_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_load_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LoadRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadRunOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_load_runs: {
+        parameters: {
+            query?: {
+                host_id?: string | null;
+                change_id?: string | null;
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_LoadRunOut_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_load_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                load_run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadRunOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_load_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                load_run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadRunOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     compare_load_tests: {
         parameters: {
             query: {
@@ -10667,6 +11778,35 @@ export interface operations {
             };
         };
     };
+    get_fleet_summary: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FleetSummary"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_finding_groups: {
         parameters: {
             query?: {
@@ -10748,6 +11888,242 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Gains"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_rollout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutPreview"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_rollouts: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RolloutOut_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_rollout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                change_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRollout"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_rollout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                rollout_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    confirm_rollout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                rollout_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RolloutNote"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_rollout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                rollout_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RolloutNote"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutOut"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    undo_rollout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                rollout_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RollbackRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutOut"];
                 };
             };
             /** @description An error */
