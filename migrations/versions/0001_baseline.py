@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "f0269f46bb6a"
+revision = "07297be2ef59"
 down_revision = None
 
 
@@ -631,6 +631,68 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "experiments",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("hostname", sa.Text(), nullable=False),
+        sa.Column("driver_id", sa.Uuid(), nullable=True),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("shape", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("targets", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("max_rounds", sa.Integer(), nullable=False),
+        sa.Column("max_minutes", sa.Integer(), nullable=False),
+        sa.Column("retry_rolled_back", sa.Boolean(), nullable=False),
+        sa.Column("own_change_id", sa.Uuid(), nullable=True),
+        sa.Column("started_by_id", sa.Uuid(), nullable=True),
+        sa.Column("started_by", sa.Text(), nullable=False),
+        sa.Column("stage", sa.String(length=32), nullable=False),
+        sa.Column("stage_since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("obstacle", sa.Text(), nullable=True),
+        sa.Column("obstructed_since", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("review_seconds", sa.Double(), nullable=False),
+        sa.Column("ending", sa.String(length=32), nullable=True),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("left", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["driver_id"], ["hosts.id"], name=op.f("fk_experiments_driver_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_experiments_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_experiments_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["own_change_id"],
+            ["changes.id"],
+            name=op.f("fk_experiments_own_change_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["started_by_id"],
+            ["users.id"],
+            name=op.f("fk_experiments_started_by_id"),
+            ondelete="SET NULL",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_experiments")),
+        sa.UniqueConstraint(
+            "organisation_id", "number", name=op.f("uq_experiments_organisation_id_number")
+        ),
+    )
+    with op.batch_alter_table("experiments", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_experiments_host_id_created_at"), ["host_id", "created_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_experiments_stage"), ["stage"], unique=False)
+
+    op.create_table(
         "host_addresses",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("organisation_id", sa.Uuid(), nullable=False),
@@ -1058,6 +1120,139 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("change_plans", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_change_plans_bundle_id"), ["bundle_id"], unique=False)
+
+    op.create_table(
+        "experiment_events",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("host_id", sa.Uuid(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("milestone", sa.Boolean(), nullable=False),
+        sa.Column("experiment_id", sa.Uuid(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["experiment_id"],
+            ["experiments.id"],
+            name=op.f("fk_experiment_events_experiment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["host_id"], ["hosts.id"], name=op.f("fk_experiment_events_host_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_experiment_events_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_experiment_events")),
+    )
+    with op.batch_alter_table("experiment_events", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_experiment_events_experiment_id_created_at"),
+            ["experiment_id", "created_at"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_experiment_events_host_id_created_at"),
+            ["host_id", "created_at"],
+            unique=False,
+        )
+
+    op.create_table(
+        "experiment_measurements",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("on_trial", sa.Integer(), nullable=True),
+        sa.Column("load_run_id", sa.Uuid(), nullable=True),
+        sa.Column("runs", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("warnings", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("target_checks", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("experiment_id", sa.Uuid(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["experiment_id"],
+            ["experiments.id"],
+            name=op.f("fk_experiment_measurements_experiment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["load_run_id"],
+            ["load_runs.id"],
+            name=op.f("fk_experiment_measurements_load_run_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_experiment_measurements_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_experiment_measurements")),
+        sa.UniqueConstraint(
+            "experiment_id",
+            "position",
+            name=op.f("uq_experiment_measurements_experiment_id_position"),
+        ),
+    )
+    op.create_table(
+        "experiment_rounds",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("organisation_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("change_id", sa.Uuid(), nullable=False),
+        sa.Column("own", sa.Boolean(), nullable=False),
+        sa.Column("findings", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("edits", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("retries", sa.Integer(), nullable=True),
+        sa.Column("review_note", sa.Text(), nullable=False),
+        sa.Column("first_measurement", sa.Integer(), nullable=True),
+        sa.Column("rollout_id", sa.Uuid(), nullable=True),
+        sa.Column("earned", sa.Boolean(), nullable=False),
+        sa.Column("outcome", sa.String(length=32), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("comparison", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("cleared", sa.Boolean(), nullable=True),
+        sa.Column("next_limit", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("experiment_id", sa.Uuid(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["change_id"],
+            ["changes.id"],
+            name=op.f("fk_experiment_rounds_change_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["experiment_id"],
+            ["experiments.id"],
+            name=op.f("fk_experiment_rounds_experiment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name=op.f("fk_experiment_rounds_organisation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["rollout_id"],
+            ["rollouts.id"],
+            name=op.f("fk_experiment_rounds_rollout_id"),
+            ondelete="SET NULL",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_experiment_rounds")),
+        sa.UniqueConstraint(
+            "experiment_id", "number", name=op.f("uq_experiment_rounds_experiment_id_number")
+        ),
+    )
+    with op.batch_alter_table("experiment_rounds", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_experiment_rounds_change_id"), ["change_id"], unique=False
+        )
 
     op.create_table(
         "findings",
