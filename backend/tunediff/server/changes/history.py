@@ -17,7 +17,8 @@ CHANGE_EVENT = Signal[[Session, Change, ChangeEvent]]()
 
 
 def user_id_of(actor: audit.Actor) -> UUID | None:
-    return actor.id if actor.kind in (ActorKind.USER, ActorKind.TOKEN) else None
+    """TuneDiff can act for a person, who then counts as having acted."""
+    return None if actor.kind == ActorKind.AGENT else actor.id
 
 
 def record(

@@ -55,6 +55,7 @@ UNREVIEWED = (ChangeState.DRAFT, ChangeState.CHANGES_REQUESTED)
 SUBMITTED = (ChangeState.IN_REVIEW, ChangeState.APPROVED)
 OPEN = UNREVIEWED + SUBMITTED
 IN_PLACE = (ChangeState.APPLIED, ChangeState.VERIFIED)
+PAST_REVIEW = (ChangeState.APPROVED, *IN_PLACE, ChangeState.ROLLED_BACK)
 
 AVAILABILITY = {
     ChangeAction.REVISE: Availability(OPEN, "revised"),

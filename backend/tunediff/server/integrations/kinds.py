@@ -47,6 +47,7 @@ class NotificationEvent(StrEnum):
     REVIEW = "review"
     VERDICT = "verdict"
     ROLLOUT = "rollout"
+    EXPERIMENT = "experiment"
 
 
 class _Settings(Schema):

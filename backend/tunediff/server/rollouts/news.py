@@ -27,6 +27,8 @@ _RANKS = {
     AttemptState.REVERTED: 6,
     AttemptState.ROLLED_BACK: 6,
 }
+# The one way back: someone on the host keeps a change that could not be reverted.
+_KEPT_BY_HAND = (AttemptState.STUCK, AttemptState.CONFIRMED)
 _ANSWERED = (OrderState.DONE, OrderState.FAILED)
 _NO_REASON = "The agent's answer could not be read. Its log says what happened."
 
@@ -37,6 +39,8 @@ def catch_up(db: Session, rollout: Rollout, attempt: Attempt, status: ApplyStatu
         # Each report renews its order for this long.
         _hear(rollout, attempt, word, min(order.expires_at - orders.PATIENCE, now()))
     if status and (word := status.words().get(attempt.id)):
+        if (attempt.reported, word.state, order) == (*_KEPT_BY_HAND, None):
+            attempt.reported = None
         _hear(rollout, attempt, word, now(), status.max_confirm_seconds)
     if order and order.state in _ANSWERED:
         attempt.order_id = None
@@ -87,9 +91,7 @@ def _hear(
 
 
 def _is_possible(attempt: Attempt, word: Word) -> bool:
-    """A host cannot cut its own soak short, or say that it never touched what it applied."""
-    if word.state == AttemptState.CONFIRMED:
-        return attempt.confirm_sent
+    """A host cannot say that it never touched what it applied."""
     return word.state != AttemptState.REFUSED or attempt.in_place_at is None
 
 
@@ -113,8 +115,9 @@ def _take_answer(attempt: Attempt, order: Order) -> None:
             attempt.request = OrderKind.ROLLBACK
             attempt.cause = f"It could not be confirmed: {error}"
     elif attempt.state not in (*UNDONE, AttemptState.REFUSED):
+        if order.error or attempt.state != AttemptState.STUCK:
+            attempt.cause = error
         attempt.state, attempt.request = AttemptState.STUCK, None
-        attempt.cause = error
     if order.error and not attempt.cause:
         attempt.cause = error
 

@@ -11,7 +11,7 @@ from tunediff.server.audit.service import SYSTEM
 from tunediff.server.changes import history, outcome
 from tunediff.server.changes.models import Change
 from tunediff.server.changes.plans import watch_later
-from tunediff.server.changes.workflow import ChangeAction, ChangeHostState
+from tunediff.server.changes.workflow import PAST_REVIEW, ChangeAction, ChangeHostState
 from tunediff.server.jobs.service import enqueue
 from tunediff.server.platform.database import lock
 from tunediff.server.platform.models import now
@@ -112,6 +112,11 @@ def _catch_up(db: Session, rollout: Rollout) -> list[Attempt]:
 
 def _stop_at_failure(db: Session, change: Change, rollout: Rollout, moved: list[Attempt]) -> None:
     for attempt in moved:
+        # A host must not be able to cut its soak short, and so let the next batch go.
+        unasked = attempt.state == AttemptState.CONFIRMED and not attempt.confirm_sent
+        if unasked and _is_advancing(rollout) and rollout.attempts_in(AttemptState.QUEUED):
+            cause = f"On {attempt.name}, it was confirmed on the host before the rollout asked."
+            _fail(db, change, rollout, cause)
         if attempt.state not in _FAILURES:
             continue
         cause = f"On {attempt.name}, {_FAILURES[attempt.state]}. {attempt.cause or ''}".strip()
@@ -128,12 +133,15 @@ def _reflect(db: Session, change: Change, rollout: Rollout, moved: list[Attempt]
     """A host has the change from the moment that it is in place, confirmed or not."""
     entries = {entry.host_id: entry for entry in change.hosts}
     for attempt in moved:
-        if attempt.superseded:
+        if attempt.superseded or rollout.content_hash != change.content_hash:
             continue
         entry = entries[attempt.host_id]
-        if attempt.state == AttemptState.WAITING:
-            entry.touched_at = attempt.in_place_at
-            if not rollout.stopped_as:
+        if attempt.state in (AttemptState.WAITING, AttemptState.CONFIRMED):
+            entry.touched_at = attempt.in_place_at or now()
+            stays = attempt.request != OrderKind.ROLLBACK and (
+                attempt.state == AttemptState.CONFIRMED or not rollout.stopped_as
+            )
+            if stays and entry.state != ChangeHostState.APPLIED and change.state in PAST_REVIEW:
                 note = "By its agent."
                 outcome.mark_applied(db, change, [entry], SYSTEM, note, attempt.in_place_at)
         elif attempt.state in UNDONE:

@@ -50,6 +50,8 @@ class AttemptValue(Schema):
     before: Reading = None
     expected: Reading = None
     live: Reading = None
+    note: Reading = None
+    """Why a value could not be read."""
 
 
 class Word(BaseModel):
@@ -67,6 +69,7 @@ class ApplyStatus(BaseModel):
     preapproval: bool = Field(False, strict=True)
     restarts: bool = Field(False, strict=True)
     max_confirm_seconds: Seconds
+    problem: Text = ""
     attempts: Annotated[list[Any], _Short] = []
 
     def words(self) -> dict[UUID, Word]:

@@ -11,20 +11,19 @@ from tunediff.server.agents import credentials
 from tunediff.server.agents.models import AgentRecord, OrderKind
 from tunediff.server.changes import content, policy
 from tunediff.server.changes.models import Change, ChangeHost
-from tunediff.server.changes.workflow import IN_PLACE, ChangeHostState, ChangeState
+from tunediff.server.changes.workflow import PAST_REVIEW, ChangeHostState, ChangeState
 from tunediff.server.hosts.models import Host
 from tunediff.server.rollouts.models import Attempt, Rollout
 from tunediff.server.rollouts.protocol import MAX_CONFIRM_SECONDS, ApplyStatus, status_in
 from tunediff.server.rollouts.schemas import TIME_TO_CONFIRM, Disruption
 
-_PAST_REVIEW = (ChangeState.APPROVED, *IN_PLACE, ChangeState.ROLLED_BACK)
 _BY_HAND = "Drop that edit, or use the script or the playbook."
 
 
 def change_obstacle(db: Session, change: Change) -> str | None:
     if change.state == ChangeState.CLOSED:
         return "This change is closed."
-    if change.state not in _PAST_REVIEW or not policy.is_approved(db, change):
+    if change.state not in PAST_REVIEW or not policy.is_approved(db, change):
         return "These diffs lack the approvals that they need."
     if stale := next((host for host in change.hosts if host.stale_paths), None):
         return f"This change is stale: {stale.stale_paths[0]} has changed on {stale.name}."
@@ -65,6 +64,8 @@ def obstacle(
     status = status_in(record)
     if record is None or status is None or OrderKind.APPLY not in record.accepts:
         return "Applying is off on this host. Turn it on in the agent's own config."
+    if status.problem:
+        return f"This host's agent cannot apply now: {status.problem}"
     restarting = [edit for edit in edits if edit.activation == Activation.RESTART]
     if restarting and not status.restarts:
         return f"{restarting[0].setting} needs a restart, and this host's agent may not restart."

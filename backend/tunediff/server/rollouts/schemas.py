@@ -22,7 +22,7 @@ class NewRollout(Schema):
     # A mistyped `window` must not mean "now".
     model_config = ConfigDict(extra="forbid")
 
-    content_hash: str
+    content_hash: str = Field(max_length=128)
     """The hash of the diffs that you mean to apply."""
     host_ids: HostIds | None = None
     """In order, the canary first. By default, every host in service that lacks the change."""
