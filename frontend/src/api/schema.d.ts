@@ -1455,6 +1455,103 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/hosts/{host_id}/experiment-readiness": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Experiment Readiness
+         * @description What an experiment on this host could do, and why none can start.
+         */
+        get: operations["get_experiment_readiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/experiments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Experiment
+         * @description Put load on the host and tune it, a limit a round. Each round is a change to approve.
+         */
+        post: operations["start_experiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Experiments
+         * @description The newest first. `change_id` finds those that put a change to the test.
+         */
+        get: operations["list_experiments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{experiment_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Experiment */
+        get: operations["get_experiment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{experiment_id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel Experiment
+         * @description The load stops, and a change on trial is rolled back. Rounds that were kept stay.
+         */
+        post: operations["cancel_experiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/hosts/{host_id}/findings": {
         parameters: {
             query?: never;
@@ -2733,6 +2830,11 @@ export interface components {
             expected: string | null;
             /** Live */
             live: string | null;
+            /**
+             * Note
+             * @description Why a value could not be read.
+             */
+            note: string | null;
         };
         /** AuditEntryOut */
         AuditEntryOut: {
@@ -3412,6 +3514,28 @@ export interface components {
             /** Findings */
             findings: components["schemas"]["FindingLine"][];
         };
+        /** Comparison */
+        Comparison: {
+            verdict: components["schemas"]["Verdict"];
+            /** Summary */
+            summary: string;
+            /** Before Count */
+            before_count: number;
+            /** After Count */
+            after_count: number;
+            /** Runs Needed */
+            runs_needed: number | null;
+            /** Confidence */
+            confidence: number;
+            /** Figures */
+            figures: components["schemas"]["FigureChange"][];
+            /** Rows */
+            rows: components["schemas"]["TableRow"][];
+            /** Mismatches */
+            mismatches: components["schemas"]["Mismatch"][];
+            /** Caveats */
+            caveats: string[];
+        };
         /** ConnectionTest */
         ConnectionTest: {
             /** Ok */
@@ -3570,7 +3694,8 @@ export interface components {
              *       "p0",
              *       "review",
              *       "verdict",
-             *       "rollout"
+             *       "rollout",
+             *       "experiment"
              *     ]
              */
             events?: components["schemas"]["NotificationEvent"][];
@@ -3607,7 +3732,8 @@ export interface components {
              *       "p0",
              *       "review",
              *       "verdict",
-             *       "rollout"
+             *       "rollout",
+             *       "experiment"
              *     ]
              */
             events: components["schemas"]["NotificationEvent"][];
@@ -3701,6 +3827,221 @@ export interface components {
             before: string;
             /** After */
             after: string;
+        };
+        /** ExperimentDetail */
+        ExperimentDetail: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Number */
+            number: number;
+            /**
+             * Host Id
+             * Format: uuid
+             */
+            host_id: string;
+            /** Hostname */
+            hostname: string;
+            /** Started By */
+            started_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Ended At */
+            ended_at: string | null;
+            stage: components["schemas"]["ExperimentStage"];
+            /** @description Why it stopped, or is stopping. */
+            ending: components["schemas"]["ExperimentEnding"] | null;
+            /** Rounds Run */
+            rounds_run: number;
+            /** Rounds Kept */
+            rounds_kept: number;
+            /** @description The host as it was found. */
+            first: components["schemas"]["ExperimentFigures"] | null;
+            /** @description The last kept state. */
+            latest: components["schemas"]["ExperimentFigures"] | null;
+            /**
+             * Cause
+             * @description More about its ending.
+             */
+            cause: string;
+            /**
+             * Stage Since
+             * Format: date-time
+             */
+            stage_since: string;
+            /** Waiting For */
+            waiting_for: string | null;
+            /** @description While load runs. */
+            progress: components["schemas"]["LoadProgress"] | null;
+            /**
+             * Reverts At
+             * @description When the host reverts the change on trial, unless it hears from the server.
+             */
+            reverts_at: string | null;
+            /** Driver Id */
+            driver_id: string | null;
+            /** Driver Name */
+            driver_name: string | null;
+            /** Target */
+            target: string;
+            shape: components["schemas"]["LoadShape-Output"];
+            /** Max Rounds */
+            max_rounds: number;
+            /** Max Minutes */
+            max_minutes: number;
+            /** Minutes Used */
+            minutes_used: number;
+            /** Settings Changed */
+            settings_changed: number;
+            /**
+             * Target Checks
+             * @description Of the last kept state. Each shows its worst run.
+             */
+            target_checks: components["schemas"]["TargetCheck"][];
+            /** Rounds */
+            rounds: components["schemas"]["RoundOut"][];
+            /** Left */
+            left: components["schemas"]["LimitLeft"][];
+            /** Warnings */
+            warnings: string[];
+            /** Notes */
+            notes: components["schemas"]["ExperimentNote"][];
+        };
+        /**
+         * ExperimentEnding
+         * @enum {string}
+         */
+        ExperimentEnding: "targets-met" | "nothing-left" | "round-budget" | "time-budget" | "not-approved" | "cancelled" | "failed";
+        /** ExperimentEntry */
+        ExperimentEntry: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "experiment";
+            /**
+             * Experiment Id
+             * Format: uuid
+             */
+            experiment_id: string;
+            /** Number */
+            number: number;
+            /** Text */
+            text: string;
+        };
+        /**
+         * ExperimentFigures
+         * @description The medians of some runs.
+         */
+        ExperimentFigures: {
+            /** Ok Rps */
+            ok_rps: number | null;
+            /** P50 Ms */
+            p50_ms: number | null;
+            /** P99 Ms */
+            p99_ms: number | null;
+            /** Error Rate */
+            error_rate: number | null;
+            /** Runs */
+            runs: number;
+        };
+        /** ExperimentNote */
+        ExperimentNote: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Text */
+            text: string;
+        };
+        /** ExperimentReadiness */
+        ExperimentReadiness: {
+            /**
+             * Obstacles
+             * @description Why no experiment can start on this host now.
+             */
+            obstacles: string[];
+            /** Running Id */
+            running_id: string | null;
+            /**
+             * Restarts
+             * @description Whether its agent may restart services.
+             */
+            restarts: boolean;
+            /**
+             * Preapproval
+             * @description Whether a policy and the host both allow rounds that no person approves.
+             */
+            preapproval: boolean;
+            /**
+             * Longest Measurement Seconds
+             * @description What fits before the host reverts an unconfirmed change.
+             */
+            longest_measurement_seconds: number | null;
+            targets: components["schemas"]["Targets-Output"];
+        };
+        /**
+         * ExperimentStage
+         * @enum {string}
+         */
+        ExperimentStage: "baseline" | "diagnosing" | "review" | "applying" | "measuring" | "keeping" | "rolling-back" | "rechecking" | "stopping" | "ended";
+        /** ExperimentSummary */
+        ExperimentSummary: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Number */
+            number: number;
+            /**
+             * Host Id
+             * Format: uuid
+             */
+            host_id: string;
+            /** Hostname */
+            hostname: string;
+            /** Started By */
+            started_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Ended At */
+            ended_at: string | null;
+            stage: components["schemas"]["ExperimentStage"];
+            /** @description Why it stopped, or is stopping. */
+            ending: components["schemas"]["ExperimentEnding"] | null;
+            /** Rounds Run */
+            rounds_run: number;
+            /** Rounds Kept */
+            rounds_kept: number;
+            /** @description The host as it was found. */
+            first: components["schemas"]["ExperimentFigures"] | null;
+            /** @description The last kept state. */
+            latest: components["schemas"]["ExperimentFigures"] | null;
         };
         /** FieldError */
         FieldError: {
@@ -4630,6 +4971,21 @@ export interface components {
             /** Peak */
             peak: number;
         };
+        /** LimitLeft */
+        LimitLeft: {
+            /** Rule */
+            rule: string;
+            /** Subject */
+            subject: string;
+            priority: components["schemas"]["Priority"];
+            /** Title */
+            title: string;
+            /**
+             * Reason
+             * @description Why it got no round.
+             */
+            reason: string;
+        };
         /** LinkedFinding */
         LinkedFinding: {
             /**
@@ -5196,6 +5552,16 @@ export interface components {
              */
             created_at: string;
         };
+        /** NamedLimit */
+        NamedLimit: {
+            /** Rule */
+            rule: string;
+            /** Subject */
+            subject: string;
+            priority: components["schemas"]["Priority"];
+            /** Title */
+            title: string;
+        };
         /** NewApprovalRule */
         NewApprovalRule: {
             /**
@@ -5232,6 +5598,43 @@ export interface components {
         NewComment: {
             /** Body */
             body: string;
+        };
+        /** NewExperiment */
+        NewExperiment: {
+            /**
+             * Driver Id
+             * @description The host whose agent makes the load. By default, the host under test.
+             */
+            driver_id?: string | null;
+            /**
+             * Target
+             * @description A name in that agent's own config.
+             */
+            target: string;
+            /** @description Of each measurement, with at least 3 repeats. The warm-up must cover a restart. */
+            shape: components["schemas"]["LoadShape-Input"];
+            /**
+             * Max Rounds
+             * @default 8
+             */
+            max_rounds?: number;
+            /**
+             * Max Minutes
+             * @description Time spent waiting for approval does not count.
+             * @default 120
+             */
+            max_minutes?: number;
+            /**
+             * Change Id
+             * @description A change of your own, for the first round.
+             */
+            change_id?: string | null;
+            /**
+             * Retry Rolled Back
+             * @description Also propose the edits that earlier experiments on this host rolled back.
+             * @default false
+             */
+            retry_rolled_back?: boolean;
         };
         /** NewMute */
         NewMute: {
@@ -5379,7 +5782,7 @@ export interface components {
          * NotificationEvent
          * @enum {string}
          */
-        NotificationEvent: "p0" | "review" | "verdict" | "rollout";
+        NotificationEvent: "p0" | "review" | "verdict" | "rollout" | "experiment";
         /** OddHost */
         OddHost: {
             /**
@@ -5651,6 +6054,16 @@ export interface components {
         Page_DeliveryOut_: {
             /** Items */
             items: components["schemas"]["DeliveryOut"][];
+            /**
+             * Next
+             * @description Pass it as `cursor` to get the next page.
+             */
+            next: string | null;
+        };
+        /** Page[ExperimentSummary] */
+        Page_ExperimentSummary_: {
+            /** Items */
+            items: components["schemas"]["ExperimentSummary"][];
             /**
              * Next
              * @description Pass it as `cursor` to get the next page.
@@ -6453,6 +6866,86 @@ export interface components {
          * @enum {string}
          */
         RolloutState: "scheduled" | "running" | "held" | "rolling-back" | "done" | "failed" | "cancelled" | "rolled-back";
+        /** RoundEdit */
+        RoundEdit: {
+            /** Id */
+            id: string;
+            /** Setting */
+            setting: string;
+            /** Old */
+            old: string | null;
+            /** New */
+            new: string | null;
+            activation: components["schemas"]["Activation"];
+        };
+        /** RoundMeasurement */
+        RoundMeasurement: {
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "old" | "new";
+            figures: components["schemas"]["ExperimentFigures"];
+        };
+        /** RoundOut */
+        RoundOut: {
+            /** Number */
+            number: number;
+            /**
+             * Change Id
+             * Format: uuid
+             */
+            change_id: string;
+            /** Change Number */
+            change_number: number;
+            /**
+             * Own
+             * @description A person made its change.
+             */
+            own: boolean;
+            /** Title */
+            title: string;
+            /** Limits */
+            limits: components["schemas"]["NamedLimit"][];
+            /** Edits */
+            edits: components["schemas"]["RoundEdit"][];
+            /**
+             * Retries
+             * @description The round whose edit gets its second chance in this one.
+             */
+            retries: number | null;
+            /** Approved By */
+            approved_by: string[];
+            outcome: components["schemas"]["RoundOutcome"] | null;
+            /** Reason */
+            reason: string;
+            before: components["schemas"]["ExperimentFigures"] | null;
+            after: components["schemas"]["ExperimentFigures"] | null;
+            /**
+             * Measurements
+             * @description In the order that they were made.
+             */
+            measurements: components["schemas"]["RoundMeasurement"][];
+            comparison: components["schemas"]["Comparison"] | null;
+            /**
+             * Cleared
+             * @description Whether the limits were gone while it was on trial. Null when the captures cannot say.
+             */
+            cleared: boolean | null;
+            next_limit: components["schemas"]["NamedLimit"] | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Ended At */
+            ended_at: string | null;
+        };
+        /**
+         * RoundOutcome
+         * @enum {string}
+         */
+        RoundOutcome: "kept" | "harmful" | "trade-off" | "no-gain" | "declined" | "not-applied" | "unfinished";
         /** RuleInfo */
         RuleInfo: {
             /** Id */
@@ -7018,7 +7511,8 @@ export interface components {
              *       "p0",
              *       "review",
              *       "verdict",
-             *       "rollout"
+             *       "rollout",
+             *       "experiment"
              *     ]
              */
             events?: components["schemas"]["NotificationEvent"][];
@@ -7039,7 +7533,8 @@ export interface components {
              *       "p0",
              *       "review",
              *       "verdict",
-             *       "rollout"
+             *       "rollout",
+             *       "experiment"
              *     ]
              */
             events: components["schemas"]["NotificationEvent"][];
@@ -7285,7 +7780,7 @@ export interface components {
         /** TimelinePage */
         TimelinePage: {
             /** Items */
-            items: (components["schemas"]["BundleEntry"] | components["schemas"]["FindingEntry"] | components["schemas"]["SettingsEntry"] | components["schemas"]["ChangeEntry"] | components["schemas"]["LoadTestEntry"])[];
+            items: (components["schemas"]["BundleEntry"] | components["schemas"]["FindingEntry"] | components["schemas"]["SettingsEntry"] | components["schemas"]["ChangeEntry"] | components["schemas"]["LoadTestEntry"] | components["schemas"]["ExperimentEntry"])[];
             /**
              * Next
              * @description Pass it as `cursor` to get the next page.
@@ -7557,7 +8052,8 @@ export interface components {
              *       "p0",
              *       "review",
              *       "verdict",
-             *       "rollout"
+             *       "rollout",
+             *       "experiment"
              *     ]
              */
             events?: components["schemas"]["NotificationEvent"][];
@@ -7577,7 +8073,8 @@ export interface components {
              *       "p0",
              *       "review",
              *       "verdict",
-             *       "rollout"
+             *       "rollout",
+             *       "experiment"
              *     ]
              */
             events: components["schemas"]["NotificationEvent"][];
@@ -10434,6 +10931,168 @@ export interface operations {
             };
         };
     };
+    get_experiment_readiness: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentReadiness"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewExperiment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentDetail"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_experiments: {
+        parameters: {
+            query?: {
+                host_id?: string | null;
+                change_id?: string | null;
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ExperimentSummary_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                experiment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentDetail"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                experiment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentDetail"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_findings: {
         parameters: {
             query?: {
@@ -12366,7 +13025,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description Repeat it for several */
-                kind?: ("bundle" | "finding" | "settings" | "change" | "load-test")[] | null;
+                kind?: ("bundle" | "finding" | "settings" | "change" | "load-test" | "experiment")[] | null;
                 cursor?: string | null;
                 limit?: number;
             };
