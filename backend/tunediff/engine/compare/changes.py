@@ -6,7 +6,7 @@ from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
 from tunediff.engine.compare.intervals import Estimate, estimate, runs_to_resolve
-from tunediff.engine.compare.results import FigureChange, FigureEffect, FigureName
+from tunediff.engine.compare.results import SHARES, FigureChange, FigureEffect, FigureName
 from tunediff.engine.formats.loadtests import LoadTestRun
 
 LABELS: dict[FigureName, str] = {
@@ -16,8 +16,10 @@ LABELS: dict[FigureName, str] = {
     "p99_ms": "p99 latency",
     "mean_ms": "Mean latency",
     "error_rate": "Error rate",
+    "unserved": "Clients never served",
 }
 ERROR_MARGIN = 0.001
+UNSERVED_MARGIN = 0.01
 ASSUMED_NOISE = 0.08
 
 _LEAST_NOISE = 0.01
@@ -35,22 +37,35 @@ class Measured(NamedTuple):
 def measure(
     before: Sequence[LoadTestRun], after: Sequence[LoadTestRun], margin: float
 ) -> Iterator[Measured]:
-    """At most five figures: the mean counts only in place of a missing percentile."""
+    """The mean counts only in place of the percentiles, and unserved clients only if seen."""
     known = [
-        name for name in LABELS if all(getattr(r, name) is not None for r in (*before, *after))
+        name for name in LABELS if all(value_of(r, name) is not None for r in (*before, *after))
     ]
     has_percentiles = any(name.startswith("p") for name in known)
     for name in known:
         if name == "mean_ms" and has_percentiles:
             continue
-        old, new = ([getattr(run, name) for run in side] for side in (before, after))
+        old, new = ([value_of(run, name) or 0 for run in side] for side in (before, after))
         if name == "error_rate":
             requests = min(run.requests or math.inf for run in (*before, *after))
             share = fmean(old + new)
             chance = math.sqrt(share * (1 - share) / requests)
             yield _linear(name, old, new, ERROR_MARGIN, estimate(old, new, chance), unit=1)
+        elif name == "unserved":
+            if any(old + new):
+                one_client = 1 / min(run.connections or 1 for run in (*before, *after))
+                yield _linear(name, old, new, UNSERVED_MARGIN, estimate(old, new, one_client), 1)
         else:
             yield _relative(name, old, new, margin if name == "ok_rps" else 2 * margin)
+
+
+def value_of(run: LoadTestRun, name: FigureName) -> float | None:
+    if name != "unserved":
+        value: float | None = getattr(run, name)
+        return value
+    if run.unserved_clients is None or not run.connections:
+        return None
+    return min(run.unserved_clients / run.connections, 1)
 
 
 def _relative(name: FigureName, old: list[float], new: list[float], margin: float) -> Measured:
@@ -97,7 +112,7 @@ def _linear(
         after=fmean(new),
         change=change if found.difference else 0,
         low=None if low is None else max(low, -1),
-        high=min(high, 1) if high is not None and name == "error_rate" else high,
+        high=min(high, 1) if high is not None and name in SHARES else high,
         margin=margin,
         effect=_effect(name, found, -margin * unit, margin * unit),
     )

@@ -37,6 +37,10 @@ def mismatches(before: Runs, after: Runs) -> Iterator[Mismatch]:
     is_counted = runs[0].requests and len({run.requests for run in runs}) == 1
     if _spread(runs, "seconds") > _DURATION_TOLERANCE and not is_counted:
         yield differ("length in seconds", "seconds", blocks=False)
+    for side, its_runs in (("before", before), ("after", after)):
+        # Each run words a warning with its own figures, so one speaks for its side.
+        for warning in max((run.warnings for run in its_runs), key=len):
+            yield Mismatch(text=f"In a run {side}: {warning}", blocks=False)
 
 
 def _rates_were_set_apart(before: Runs, after: Runs) -> bool:

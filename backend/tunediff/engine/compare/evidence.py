@@ -83,7 +83,7 @@ def _of_finding(
     finding: Finding, before: Sequence[Overlap], after: Sequence[Overlap]
 ) -> FindingEvidence:
     old, new = _latest(finding, before), _latest(finding, after)
-    cleared = False if new else any(_clears(each.report, finding) for each in after) or None
+    cleared = False if new else any(clears(each.report, finding) for each in after) or None
     rows = list(_rows(old or finding, new, after, cleared))
     # A rule that passes reports no evidence, but the limit that it was about is still measured.
     limits = [] if new else list(limits_of(finding, _reports(before), _reports(after)))
@@ -128,7 +128,7 @@ def _latest(finding: Finding, overlaps: Sequence[Overlap]) -> Finding | None:
     return next((found for found in shown if found.key == finding.key), None)
 
 
-def _clears(report: Report, finding: Finding) -> bool:
+def clears(report: Report, finding: Finding) -> bool:
     """Its rule ran completely, under at least half the load that showed the fault."""
     ran = any(
         check.rule == finding.rule

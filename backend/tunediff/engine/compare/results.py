@@ -5,7 +5,9 @@ from typing import Literal
 
 from tunediff.engine.model.base import Model
 
-FigureName = Literal["ok_rps", "p50_ms", "p95_ms", "p99_ms", "mean_ms", "error_rate"]
+FigureName = Literal["ok_rps", "p50_ms", "p95_ms", "p99_ms", "mean_ms", "error_rate", "unserved"]
+SHARES: tuple[FigureName, ...] = ("error_rate", "unserved")
+"""The figures that are fractions, whose changes are in points."""
 
 
 class Verdict(StrEnum):
@@ -24,7 +26,7 @@ class FigureEffect(StrEnum):
 
 
 class FigureChange(Model):
-    """Changes are fractions: of the value before, or for the error rate, of all attempts."""
+    """Changes are fractions: of the value before, or for one of `SHARES`, of the whole."""
 
     name: FigureName
     label: str

@@ -6,7 +6,7 @@ from tunediff.engine.compare import wording
 from tunediff.engine.compare.changes import ASSUMED_NOISE, ERROR_MARGIN, Measured, measure
 from tunediff.engine.compare.comparability import mismatches
 from tunediff.engine.compare.intervals import CONFIDENCE, MAX_RUNS
-from tunediff.engine.compare.results import Comparison, FigureChange, FigureEffect, Verdict
+from tunediff.engine.compare.results import SHARES, Comparison, FigureChange, FigureEffect, Verdict
 from tunediff.engine.formats.loadtests import LoadTestRun
 from tunediff.engine.model.base import InputError
 
@@ -69,8 +69,8 @@ def _judge(figures: Sequence[FigureChange]) -> Judgement | None:
     better = [figure for figure in figures if figure.effect == FigureEffect.BETTER]
     worse = [figure for figure in figures if figure.effect == FigureEffect.WORSE]
     errors = next((figure for figure in figures if figure.name == "error_rate"), None)
-    if errors and errors.effect == FigureEffect.WORSE:
-        # Error replies are fast, so a lower latency is then no gain.
+    if any(figure.name in SHARES for figure in worse):
+        # Error replies are fast and unserved clients are not timed, so a lower latency is no gain.
         better = [figure for figure in better if figure.name == "ok_rps"]
     elif (
         errors and better and errors.effect != FigureEffect.BETTER and errors.after > errors.before

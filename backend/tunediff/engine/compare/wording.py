@@ -1,6 +1,6 @@
 """A comparison's figures as text, the same in the terminal, the dashboard and tickets."""
 
-from tunediff.engine.compare.results import FigureChange, TableRow
+from tunediff.engine.compare.results import SHARES, FigureChange, TableRow
 from tunediff.engine.formats.loadtests.figures import amount
 
 
@@ -28,12 +28,12 @@ def moved(figure: FigureChange) -> str:
 
 
 def margin(figure: FigureChange) -> str:
-    unit = " points" if figure.name == "error_rate" else "%"
+    unit = " points" if figure.name in SHARES else "%"
     return f"{figure.label[0].lower()}{figure.label[1:]} ±{figure.margin * 100:g}{unit}"
 
 
 def _value(figure: FigureChange, value: float) -> str:
-    if figure.name == "error_rate":
+    if figure.name in SHARES:
         return amount(value * 100, "%")
     return amount(value, "/s" if figure.name == "ok_rps" else " ms")
 
@@ -41,5 +41,5 @@ def _value(figure: FigureChange, value: float) -> str:
 def _signed(figure: FigureChange, change: float) -> str:
     if change > 1000:
         return "over +100,000%"
-    text = f"{change * 100:+.2f} points" if figure.name == "error_rate" else f"{change:+,.1%}"
+    text = f"{change * 100:+.2f} points" if figure.name in SHARES else f"{change:+,.1%}"
     return text.replace("-", "−") if change else "0"
