@@ -12,7 +12,7 @@ from tunediff.server.findings.models import FindingEventKind
 from tunediff.server.loadtests.models import LoadTestPhase
 from tunediff.server.platform.schemas import Schema
 
-TimelineKind = Literal["bundle", "finding", "settings", "change", "load-test"]
+TimelineKind = Literal["bundle", "finding", "settings", "change", "load-test", "experiment"]
 
 
 class _Entry(Schema):
@@ -61,8 +61,15 @@ class LoadTestEntry(_Entry):
     ok_rps: float | None
 
 
+class ExperimentEntry(_Entry):
+    kind: Literal["experiment"] = "experiment"
+    experiment_id: UUID
+    number: int
+    text: str
+
+
 TimelineEntry = Annotated[
-    BundleEntry | FindingEntry | SettingsEntry | ChangeEntry | LoadTestEntry,
+    BundleEntry | FindingEntry | SettingsEntry | ChangeEntry | LoadTestEntry | ExperimentEntry,
     Field(discriminator="kind"),
 ]
 

@@ -11,12 +11,14 @@ from tunediff.engine.formats.loadtests import LoadTestRun
 from tunediff.server.bundles.models import Bundle
 from tunediff.server.changes.models import Change, ChangeEvent, ChangeHost
 from tunediff.server.compare.models import SettingsChange
+from tunediff.server.experiments.models import ExperimentEvent
 from tunediff.server.findings.models import FindingEvent
 from tunediff.server.loadtests.models import LoadTest
 from tunediff.server.platform.paging import Column, PageRequest, cursor_after, paginate
 from tunediff.server.timeline.schemas import (
     BundleEntry,
     ChangeEntry,
+    ExperimentEntry,
     FindingEntry,
     LoadTestEntry,
     SettingsEntry,
@@ -78,6 +80,11 @@ def _sources(db: Session, host_id: UUID) -> dict[TimelineKind, _Source]:
             (LoadTest.created_at, LoadTest.id),
             _load_test,
         ),
+        "experiment": _Source(
+            select(ExperimentEvent).filter_by(host_id=host_id, milestone=True),
+            (ExperimentEvent.created_at, ExperimentEvent.id),
+            _experiment,
+        ),
     }
 
 
@@ -125,4 +132,14 @@ def _load_test(test: LoadTest) -> LoadTestEntry:
         name=test.name,
         phase=test.phase,
         ok_rps=LoadTestRun.model_validate(test.run).ok_rps,
+    )
+
+
+def _experiment(event: ExperimentEvent) -> ExperimentEntry:
+    return ExperimentEntry(
+        id=event.id,
+        at=event.created_at,
+        experiment_id=event.experiment_id,
+        number=event.number,
+        text=event.text,
     )

@@ -1,0 +1,81 @@
+"""Ends an experiment with the host on its last kept state, and tells those who asked."""
+
+from sqlalchemy.orm import Session
+
+from tunediff.server.audit import service as audit
+from tunediff.server.experiments import journal, measuring, rounds, views
+from tunediff.server.experiments.models import Experiment, Round
+from tunediff.server.experiments.workflow import (
+    ENDINGS,
+    ExperimentEnding,
+    ExperimentStage,
+    RoundOutcome,
+)
+from tunediff.server.integrations.kinds import NotificationEvent
+from tunediff.server.loadruns import service as loadruns
+from tunediff.server.notifications.message import Message
+from tunediff.server.notifications.service import notify
+from tunediff.server.platform.models import now
+from tunediff.server.rollouts import service as rollouts
+from tunediff.server.rollouts.models import ADVANCING, IN_TROUBLE, Rollout, RolloutState
+
+
+def wind_down(db: Session, experiment: Experiment) -> None:
+    if measurement := measuring.pending(experiment):
+        measurement.ended_at = now()
+        if run := measuring.run_of(db, measurement):
+            loadruns.cancel(db, run, experiment.name.lower())
+        # A run's lock comes before a change's, so the rollout is left to another job.
+        journal.advance_later(db, experiment)
+        return
+    trial = experiment.open_round
+    rollout = rounds.rollout_of(db, trial)
+    if rollout and rollout.state in ADVANCING and not rollout.attempts[0].confirm_sent:
+        rollouts.cancel(db, rollout, journal.actor_of(experiment), "The experiment is stopping.")
+    if rollout and rollout.active:
+        return
+    if trial:
+        _close_round(db, experiment, trial, rollout)
+    finish(db, experiment)
+
+
+def _close_round(
+    db: Session, experiment: Experiment, trial: Round, rollout: Rollout | None
+) -> None:
+    if rollout and (troubled := rollout.attempts_in(*IN_TROUBLE)):
+        experiment.ending = ExperimentEnding.FAILED
+        experiment.cause = (
+            f"Change #{trial.change.number} may still be on {experiment.hostname}. "
+            f"{troubled[0].cause or ''}"
+        ).strip()
+        rounds.close(db, experiment, trial, RoundOutcome.UNFINISHED, experiment.cause)
+    elif rollout and rollout.state == RolloutState.DONE and trial.earned:
+        rounds.close(db, experiment, trial, RoundOutcome.KEPT)
+    elif rollout and rollout.state == RolloutState.DONE:
+        reason = "Someone confirmed it before it was judged, so it is still on the host."
+        rounds.close(db, experiment, trial, RoundOutcome.UNFINISHED, reason)
+    elif trial.outcome:
+        rounds.close(db, experiment, trial, trial.outcome)
+    else:
+        reason = "It is off the host again." if rollout else "The experiment did not apply it."
+        rounds.close(db, experiment, trial, RoundOutcome.UNFINISHED, reason)
+        rounds.withdraw(db, experiment, trial)
+
+
+def finish(db: Session, experiment: Experiment) -> None:
+    ending = experiment.ending or ExperimentEnding.FAILED
+    experiment.ended_at = now()
+    journal.enter(db, experiment, ExperimentStage.ENDED)
+    summary = views.summarise(experiment)
+    lines = [line for line in (experiment.cause, views.result_in_words(summary)) if line]
+    journal.note(db, experiment, " ".join([f"{ENDINGS[ending]}.", *lines]), milestone=True)
+    detail = {"ending": ending, "rounds_kept": summary.rounds_kept}
+    audit.record(db, experiment.organisation_id, "end_experiment", experiment, **detail)
+    message = Message(
+        event=NotificationEvent.EXPERIMENT,
+        title=f"{experiment.name} on {experiment.hostname} ended: {ENDINGS[ending].lower()}",
+        lines=lines,
+        path=f"/experiments/{experiment.id}",
+        data={"experiment": summary.model_dump(mode="json")},
+    )
+    notify(db, experiment.organisation_id, message)

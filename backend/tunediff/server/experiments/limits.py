@@ -1,0 +1,112 @@
+"""Which limits a measurement's captures show, and which edits have had their turn."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from tunediff.engine.compare.evidence import clears
+from tunediff.engine.model.base import Priority
+from tunediff.engine.model.findings import Finding
+from tunediff.engine.model.plan import Edit
+from tunediff.engine.model.report import Report
+from tunediff.server.experiments.models import Experiment, Round
+from tunediff.server.experiments.workflow import ROLLED_BACK, RoundOutcome
+
+_WHAT_BECAME = {
+    RoundOutcome.HARMFUL: "made things worse",
+    RoundOutcome.TRADE_OFF: "was a trade-off",
+    RoundOutcome.NO_GAIN: "showed no gain",
+    RoundOutcome.DECLINED: "was closed in review",
+    RoundOutcome.NOT_APPLIED: "could not be applied",
+}
+
+
+def steady_limits(reports: Sequence[Report]) -> list[Finding]:
+    """The P0 and P1 findings of at least half the captures, the binding limit first."""
+    sightings: dict[str, list[tuple[int, Finding]]] = defaultdict(list)
+    for report in reports:
+        for rank, finding in enumerate(report.findings):
+            if finding.priority != Priority.P2:
+                sightings[finding.key].append((rank, finding))
+    steady = [seen for seen in sightings.values() if 2 * len(seen) >= len(reports)]
+    # A capture without the finding counts as ranking it last.
+    steady.sort(
+        key=lambda seen: fmean([r for r, _ in seen] + [len(sightings)] * (len(reports) - len(seen)))
+    )
+    return [_best_sighting([finding for _, finding in seen]) for seen in steady]
+
+
+def _best_sighting(sightings: list[Finding]) -> Finding:
+    """The latest, when the host was warmest, of those that are sure of a fix."""
+    return max(reversed(sightings), key=lambda f: (f.confirmed, bool(f.fix.intents)))
+
+
+def why_no_fix(finding: Finding) -> str | None:
+    if finding.fix.opt_in:
+        return "Its fix is a trade-off, which only a person may choose."
+    if not finding.fix.intents:
+        return f"No setting mends it. {finding.fix.summary}"
+    return None if finding.confirmed else "The captures suggest it, but do not confirm it."
+
+
+def have_cleared(findings: Sequence[Finding], reports: Sequence[Report]) -> bool | None:
+    """None when the captures cannot say."""
+    if {f.key for f in findings} & {f.key for f in steady_limits(reports)}:
+        return False
+    return all(any(clears(report, f) for report in reports) for f in findings) or None
+
+
+def findings_of(trial: Round) -> list[Finding]:
+    return [Finding.model_validate(finding) for finding in trial.findings]
+
+
+def next_limit_of(trial: Round) -> Finding | None:
+    return Finding.model_validate(trial.next_limit) if trial.next_limit else None
+
+
+class Spent:
+    """The rounds whose edits are not to be proposed again."""
+
+    def __init__(self, db: Session, experiment: Experiment) -> None:
+        self._rounds = [
+            (f"round {each.number}", each)
+            for each in reversed(experiment.rounds)
+            if each.outcome in _WHAT_BECAME
+        ]
+        if experiment.retry_rolled_back:
+            return
+        earlier = (
+            select(Round, Experiment)
+            .join(Experiment)
+            .where(Experiment.host_id == experiment.host_id, Experiment.id != experiment.id)
+            .where(Round.outcome.in_(ROLLED_BACK))
+            .order_by(Round.created_at.desc())
+        )
+        self._rounds += [
+            (f"round {each.number} of experiment {other.number}", each)
+            for each, other in db.execute(earlier)
+            # What gained nothing under one load may well gain under another.
+            if each.outcome != RoundOutcome.NO_GAIN or _load(other) == _load(experiment)
+        ]
+
+    def why_not(self, edits: Sequence[Edit], *, but: Sequence[Round] = ()) -> str | None:
+        for where, trial in self._rounds:
+            if trial not in but and trial.outcome and any(_holds(trial, e) for e in edits):
+                return f"Its fix {_WHAT_BECAME[trial.outcome]} in {where}."
+        return None
+
+
+def _holds(trial: Round, edit: Edit) -> bool:
+    """A rule's value moves with the noise, so any step from the same value is the same edit.
+
+    A person's value says nothing about other values.
+    """
+    end = "new" if trial.own else "old"
+    return any((tried["id"], tried[end]) == (edit.id, getattr(edit, end)) for tried in trial.edits)
+
+
+def _load(experiment: Experiment) -> tuple[object, ...]:
+    return experiment.target, experiment.shape["concurrency"], experiment.shape["rate"]

@@ -1,0 +1,124 @@
+"""Chooses the next round: the fix for the binding limit, and nothing else. It only reads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from tunediff.engine.model.findings import Finding
+from tunediff.engine.model.plan import PlanOptions
+from tunediff.server.changes.content import edits_of
+from tunediff.server.changes.planning import HostPlan, plan_host
+from tunediff.server.experiments import limits
+from tunediff.server.experiments.measuring import Capture
+from tunediff.server.experiments.models import Experiment, Round
+from tunediff.server.experiments.schemas import LimitLeft
+from tunediff.server.experiments.workflow import RoundOutcome
+from tunediff.server.findings import models as tracked
+from tunediff.server.hosts.models import Host
+from tunediff.server.rollouts import service as rollouts
+
+_SILENCED = (tracked.FindingState.MUTED, tracked.FindingState.SNOOZED)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    planned: HostPlan
+    retries: Round | None = None
+
+
+@dataclass
+class Diagnosis:
+    proposal: Proposal | None = None
+    left: list[LimitLeft] = field(default_factory=list)
+    """Every limit that the captures show."""
+
+
+def diagnose(db: Session, experiment: Experiment, captures: Sequence[Capture]) -> Diagnosis:
+    planner = _Planner(db, experiment, captures)
+    shown = limits.steady_limits([report for _, report in captures])
+    options = [planner.plan([f], *_unmasked(experiment, f)) for f in shown]
+    pairs = (planner.plan(*pair) for pair in _pairs(experiment, shown))
+    return Diagnosis(
+        next((each for each in (*pairs, *options) if isinstance(each, Proposal)), None),
+        [
+            LimitLeft(
+                **finding.model_dump(include={"rule", "subject", "priority", "title"}),
+                reason=option if isinstance(option, str) else "It has a fix that was not tried.",
+            )
+            for finding, option in zip(shown, options, strict=True)
+        ],
+    )
+
+
+class _Planner:
+    def __init__(self, db: Session, experiment: Experiment, captures: Sequence[Capture]) -> None:
+        self._db, self._host = db, db.get_one(Host, experiment.host_id)
+        self._bundle_id = captures[-1][0]
+        self._spent = limits.Spent(db, experiment)
+        silenced = select(tracked.Finding).where(
+            tracked.Finding.host_id == self._host.id, tracked.Finding.state.in_(_SILENCED)
+        )
+        self._silenced = {f"{row.rule}:{row.subject}": row.state for row in db.scalars(silenced)}
+
+    def plan(self, findings: list[Finding], *forgiven: Round) -> Proposal | str:
+        """Or why there is none. The `forgiven` rounds do not count against it."""
+        for finding in findings:
+            if state := self._silenced.get(finding.key):
+                return f"It is {state}."
+            if reason := limits.why_no_fix(finding):
+                return reason
+        planned = plan_host(self._db, self._host, self._bundle_id, findings, PlanOptions())
+        plan = planned.plan
+        if by_hand := next((step for step in plan.manual if step.kind == "change"), None):
+            # Half of a fix would be measured under the whole fix's name.
+            return f"It needs a person. {by_hand.message}"
+        if not plan.changes:
+            return "The files already hold its fix, which only has to be activated."
+        return (
+            rollouts.obstacle(self._db, self._host, plan)
+            or self._spent.why_not(edits_of([plan]), but=forgiven)
+            or Proposal(planned, forgiven[0] if forgiven else None)
+        )
+
+
+# An edit can lift its limit and gain nothing, because another limit binds at the same load. Such
+# an edit gets one second chance, and never under the conditions of its first.
+
+
+def _masked(experiment: Experiment) -> Iterator[tuple[Round, Finding, list[Round]]]:
+    """Each round that may have been masked, with the mask and the rounds since."""
+    retried = {each.retries for each in experiment.rounds}
+    for trial in experiment.rounds:
+        is_first_try = not trial.own and trial.retries is None and trial.number not in retried
+        mask = limits.next_limit_of(trial)
+        if is_first_try and trial.outcome == RoundOutcome.NO_GAIN and trial.cleared and mask:
+            yield trial, mask, experiment.rounds[trial.number :]
+
+
+def _unmasked(experiment: Experiment, finding: Finding) -> list[Round]:
+    """The round of this limit that gained nothing, if its mask has been lifted since."""
+    return [
+        trial
+        for trial, mask, since in _masked(experiment)
+        if _is_about(trial, finding)
+        and any(each.outcome == RoundOutcome.KEPT and _is_about(each, mask) for each in since)
+    ]
+
+
+def _pairs(
+    experiment: Experiment, shown: list[Finding]
+) -> Iterator[tuple[list[Finding], *tuple[Round, ...]]]:
+    """A mask that shows only once the first limit is lifted, or that gained nothing alone."""
+    for trial, mask, since in _masked(experiment):
+        alone = [each for each in since if _is_about(each, mask)]
+        is_hidden = all(finding.key != mask.key for finding in shown)
+        is_same_host = all(each.outcome != RoundOutcome.KEPT for each in since)
+        is_harmless = all(e.outcome == RoundOutcome.NO_GAIN and not e.retries for e in alone)
+        if is_same_host and is_harmless and (is_hidden or alone):
+            yield ([*limits.findings_of(trial), mask], trial, *alone)
+
+
+def _is_about(trial: Round, finding: Finding) -> bool:
+    return any(each.key == finding.key for each in limits.findings_of(trial))

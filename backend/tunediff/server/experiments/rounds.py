@@ -1,0 +1,126 @@
+"""Opening a round with its change, judging it, and closing it."""
+
+from sqlalchemy.orm import Session
+
+from tunediff.engine.compare.targets import Targets
+from tunediff.engine.compare.trial import Call, rule_on
+from tunediff.server.audit import service as audit
+from tunediff.server.audit.models import ActorKind
+from tunediff.server.changes import content, history, policy
+from tunediff.server.changes import service as changes
+from tunediff.server.changes.models import Change
+from tunediff.server.changes.plans import plans_of, stored_plans
+from tunediff.server.changes.workflow import OPEN, ChangeAction, ChangeState
+from tunediff.server.experiments import journal, limits, measuring
+from tunediff.server.experiments.models import Experiment, Measurement, Round
+from tunediff.server.experiments.proposing import Proposal
+from tunediff.server.experiments.schemas import RoundEdit
+from tunediff.server.experiments.workflow import OUTCOMES, RoundOutcome
+from tunediff.server.platform.database import lock
+from tunediff.server.platform.models import now
+from tunediff.server.rollouts import service as rollouts
+from tunediff.server.rollouts.models import Rollout
+
+
+def propose(db: Session, experiment: Experiment, proposal: Proposal) -> None:
+    """Whoever started the experiment is the change's author, so someone else must approve it."""
+    name = f"{experiment.started_by}, through {experiment.name.lower()}"
+    author = audit.Actor(ActorKind.SYSTEM, name, experiment.started_by_id)
+    found = " ".join(f"{finding.title}." for finding in proposal.planned.findings)
+    description = (
+        f"Round {len(experiment.rounds) + 1} of {experiment.name.lower()}. {found}\n\n"
+        "Once approved, the agent applies it and the host is measured under load. "
+        "It is rolled back unless it helps."
+    )
+    change = changes.create_planned(
+        db, experiment.organisation_id, author, [proposal.planned], description=description
+    )
+    _open(db, experiment, change, retries=proposal.retries.number if proposal.retries else None)
+
+
+def adopt(db: Session, experiment: Experiment, change: Change) -> None:
+    lock(db, change)
+    _open(db, experiment, change, own=True)
+
+
+def _open(
+    db: Session,
+    experiment: Experiment,
+    change: Change,
+    *,
+    own: bool = False,
+    retries: int | None = None,
+) -> None:
+    trial = Round(
+        organisation_id=experiment.organisation_id,
+        number=len(experiment.rounds) + 1,
+        change=change,
+        own=own,
+        retries=retries,
+    )
+    copy_plan(db, experiment, trial)
+    experiment.rounds.append(trial)
+    journal.note(
+        db, experiment, f"Round {trial.number} is change #{change.number}, {change.title}."
+    )
+    if change.state == ChangeState.DRAFT and rollouts.preapprove(db, change):
+        actor = journal.actor_of(experiment)
+        change.state = ChangeState.IN_REVIEW
+        event = history.record(change, actor, ChangeAction.REQUEST_REVIEW)
+        policy.reassess(db, change)
+        history.announce(db, change, actor, event)
+
+
+def copy_plan(db: Session, experiment: Experiment, trial: Round) -> None:
+    """Again before it is applied, because a reviewer may have adjusted the edits."""
+    with db.no_autoflush:
+        trial.findings = stored_plans(db, trial.change)[experiment.host_id].findings
+        edits = {edit.id: edit for edit in content.edits_of(plans_of(db, trial.change).values())}
+    trial.edits = [RoundEdit.model_validate(e).model_dump(mode="json") for e in edits.values()]
+
+
+def rollout_of(db: Session, trial: Round | None) -> Rollout | None:
+    """Under its change's lock, so that it stays as it is read."""
+    if trial is None or trial.rollout_id is None:
+        return None
+    lock(db, trial.change)
+    return db.get(Rollout, trial.rollout_id, populate_existing=True)
+
+
+def read_captures(db: Session, trial: Round, measurement: Measurement) -> None:
+    reports = [report for _, report in measuring.captures_of(db, measurement)]
+    own = limits.findings_of(trial)
+    others = (f for f in limits.steady_limits(reports) if all(f.key != o.key for o in own))
+    following = next((finding for finding in others if not limits.why_no_fix(finding)), None)
+    trial.cleared = limits.have_cleared(own, reports)
+    trial.next_limit = following.model_dump(mode="json") if following else None
+
+
+def judge(experiment: Experiment, trial: Round) -> Call:
+    blocks = [measuring.runs_of(each) for each in measuring.blocks_of(experiment, trial)]
+    ruling = rule_on(blocks[::2], blocks[1::2], Targets.model_validate(experiment.targets))
+    trial.comparison, trial.reason = ruling.comparison.model_dump(mode="json"), ruling.reason
+    trial.earned = ruling.call == Call.KEEP
+    if ruling.call not in (Call.KEEP, Call.ALTERNATE):
+        trial.outcome = RoundOutcome(ruling.call)
+    return ruling.call
+
+
+def close(
+    db: Session, experiment: Experiment, trial: Round, outcome: RoundOutcome, reason: str = ""
+) -> None:
+    trial.outcome, trial.reason, trial.ended_at = outcome, reason or trial.reason, now()
+    text = f"Round {trial.number} {OUTCOMES[outcome]}. {trial.reason}"
+    journal.note(db, experiment, text.strip(), milestone=True)
+    detail = {"round": trial.number, "change": trial.change.number, "result": outcome}
+    audit.record(db, experiment.organisation_id, "end_experiment_round", experiment, **detail)
+
+
+def withdraw(db: Session, experiment: Experiment, trial: Round) -> None:
+    """Nobody should be left to review a change that no experiment waits for."""
+    change = trial.change
+    lock(db, change)
+    if not trial.own and change.state in OPEN and not change.rolling_out:
+        change.state = ChangeState.CLOSED
+        actor = journal.actor_of(experiment)
+        history.log(db, change, actor, ChangeAction.CLOSE, "The experiment has stopped.")

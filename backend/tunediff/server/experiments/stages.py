@@ -1,0 +1,278 @@
+"""What each stage waits for, and what follows it. All state is in rows, so any step can repeat."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from sqlalchemy.orm import Session
+
+from tunediff.engine.compare.targets import TargetStatus
+from tunediff.engine.compare.trial import Call
+from tunediff.server.changes.models import Change
+from tunediff.server.changes.workflow import IN_PLACE, ChangeState
+from tunediff.server.experiments import ending, journal, measuring, proposing, rounds
+from tunediff.server.experiments.journal import enter, stop
+from tunediff.server.experiments.models import Experiment, Round
+from tunediff.server.experiments.readiness import TIME_TO_JUDGE
+from tunediff.server.experiments.workflow import ExperimentEnding as Ending
+from tunediff.server.experiments.workflow import ExperimentStage as Stage
+from tunediff.server.experiments.workflow import RoundOutcome
+from tunediff.server.hosts.models import Host
+from tunediff.server.loadruns import service as loadruns
+from tunediff.server.loadruns.schemas import LoadShape
+from tunediff.server.loadtests.models import LoadTestPhase
+from tunediff.server.platform.database import lock
+from tunediff.server.platform.errors import ConflictError
+from tunediff.server.platform.models import now
+from tunediff.server.rollouts import service as rollouts
+from tunediff.server.rollouts.models import IN_TROUBLE, AttemptState, Rollout, RolloutState
+
+FRESH_BASELINE = timedelta(minutes=5)
+LONGEST_REVIEW = timedelta(hours=24)
+LONGEST_OBSTACLE = timedelta(minutes=10)
+_HOLD_MARGIN = 4 * TIME_TO_JUDGE
+
+
+def advance(db: Session, experiment: Experiment) -> None:
+    if experiment.stage == Stage.DIAGNOSING:
+        _diagnose(db, experiment)
+        return
+    lock(db, experiment)
+    if not experiment.active or experiment.stage == Stage.DIAGNOSING:
+        return
+    if experiment.seconds_used >= experiment.max_minutes * 60 and experiment.stage != Stage.KEEPING:
+        stop(db, experiment, Ending.TIME_BUDGET)
+    try:
+        _STEPS[experiment.stage](db, experiment)
+    except measuring.UnmeasurableError as error:
+        stop(db, experiment, Ending.FAILED, str(error))
+    except ConflictError as error:
+        _wait_out(db, experiment, str(error))
+    else:
+        experiment.obstacle = experiment.obstructed_since = None
+
+
+def _wait_out(db: Session, experiment: Experiment, obstacle: str) -> None:
+    """Every agent looks silent just after the server was down, and another load test will end."""
+    experiment.obstacle = obstacle
+    experiment.obstructed_since = experiment.obstructed_since or now()
+    if now() - experiment.obstructed_since > LONGEST_OBSTACLE:
+        stop(db, experiment, Ending.FAILED, obstacle)
+
+
+def _baseline(db: Session, experiment: Experiment) -> None:
+    if measurement := measuring.measure(db, experiment):
+        if not any(run.ok_rps for run in measuring.runs_of(measurement)):
+            cause = f"No request to {experiment.target} succeeded. Check that target's address."
+            stop(db, experiment, Ending.FAILED, cause)
+        else:
+            enter(db, experiment, Stage.REVIEW if experiment.open_round else Stage.DIAGNOSING)
+
+
+def _diagnose(db: Session, experiment: Experiment) -> None:
+    """Planning is slow, so it comes before the lock."""
+    since = experiment.stage_since
+    captures = measuring.captures_of(db, experiment.baselines[-1])
+    found = proposing.diagnose(db, experiment, captures) if captures else None
+    lock(db, experiment)
+    if (experiment.stage, experiment.stage_since) != (Stage.DIAGNOSING, since):
+        return
+    experiment.left = [limit.model_dump(mode="json") for limit in found.left] if found else []
+    try:
+        _choose(db, experiment, found)
+    except ConflictError as error:
+        _wait_out(db, experiment, str(error))
+    if experiment.open_round:
+        experiment.left = []
+
+
+def _choose(db: Session, experiment: Experiment, found: proposing.Diagnosis | None) -> None:
+    checks = experiment.baselines[-1].target_checks
+    seconds_left = experiment.max_minutes * 60 - experiment.seconds_used
+    if experiment.own_change_id and not experiment.rounds:
+        rounds.adopt(db, experiment, db.get_one(Change, experiment.own_change_id))
+        enter(db, experiment, Stage.REVIEW)
+    elif checks and all(check["status"] == TargetStatus.MET for check in checks):
+        stop(db, experiment, Ending.TARGETS_MET)
+    elif found is None:
+        cause = f"No capture of {experiment.hostname} was analysed. Its agent's log says why."
+        stop(db, experiment, Ending.FAILED, cause)
+    elif reason := rollouts.obstacle(db, db.get_one(Host, experiment.host_id)):
+        # It would make every fix look impossible.
+        raise ConflictError(reason)
+    elif found.proposal is None:
+        stop(db, experiment, Ending.NOTHING_LEFT)
+    elif len(experiment.rounds) >= experiment.max_rounds:
+        stop(db, experiment, Ending.ROUND_BUDGET)
+    elif seconds_left < _shape(experiment).total_seconds + TIME_TO_JUDGE / 2:
+        stop(db, experiment, Ending.TIME_BUDGET, "Another round would not have fitted.")
+    else:
+        rounds.propose(db, experiment, found.proposal)
+        enter(db, experiment, Stage.REVIEW)
+
+
+def _review(db: Session, experiment: Experiment) -> None:
+    trial = _trial(experiment)
+    change = trial.change
+    lock(db, change)
+    if change.state == ChangeState.IN_REVIEW:
+        trial.review_note = rollouts.preapprove(db, change) or ""
+    if change.state == ChangeState.CLOSED:
+        rounds.close(db, experiment, trial, RoundOutcome.DECLINED, "Its change was closed.")
+        enter(db, experiment, Stage.BASELINE if _is_dated(db, experiment) else Stage.DIAGNOSING)
+    elif change.state in IN_PLACE or change.rolling_out:
+        cause = f"Change #{change.number} was applied outside the experiment, and is left as it is."
+        stop(db, experiment, Ending.FAILED, cause)
+    elif rollouts.refusal(db, change):
+        if now() - experiment.stage_since > LONGEST_REVIEW:
+            stop(db, experiment, Ending.NOT_APPROVED, f"Change #{change.number} waited for a day.")
+    elif _is_dated(db, experiment):
+        journal.note(db, experiment, "The baseline is out of date, so it is measured again.")
+        enter(db, experiment, Stage.BASELINE)
+    else:
+        _apply(db, experiment, trial)
+        baseline = experiment.baselines[-1]
+        trial.first_measurement = baseline.position
+        rounds.copy_plan(db, experiment, trial)
+        if run := measuring.run_of(db, baseline):
+            loadruns.attach(db, run, change, LoadTestPhase.BEFORE)
+
+
+def _is_dated(db: Session, experiment: Experiment) -> bool:
+    baseline = experiment.baselines[-1]
+    is_old = baseline.ended_at is None or now() - baseline.ended_at > FRESH_BASELINE
+    return is_old or bool(measuring.disturbance(db, experiment, baseline))
+
+
+def _apply(db: Session, experiment: Experiment, trial: Round) -> None:
+    seconds = _shape(experiment).total_seconds + _HOLD_MARGIN
+    request = rollouts.NewRollout(
+        content_hash=trial.change.content_hash, hold=True, confirm_seconds=seconds
+    )
+    rollout = rollouts.start(db, trial.change, journal.actor_of(experiment), request)
+    db.flush()
+    trial.rollout_id = rollout.id
+    enter(db, experiment, Stage.APPLYING)
+
+
+def _applying(db: Session, experiment: Experiment) -> None:
+    trial, rollout = _rollout(db, experiment)
+    if rollout.state == RolloutState.HELD:
+        journal.note(db, experiment, f"Round {trial.number} is in place, unconfirmed.")
+        enter(db, experiment, Stage.MEASURING)
+    elif rollout.active:
+        return
+    elif rollout.state == RolloutState.FAILED and _left_no_trace(rollout):
+        rounds.close(db, experiment, trial, RoundOutcome.NOT_APPLIED, rollout.cause or "")
+        enter(db, experiment, Stage.BASELINE)
+    else:
+        _interrupted(db, experiment, rollout)
+
+
+def _left_no_trace(rollout: Rollout) -> bool:
+    """The agent refused it, or undid it before it was ever in place."""
+    tried = all(each.reported or each.state == AttemptState.REFUSED for each in rollout.attempts)
+    in_place = any(attempt.in_place_at for attempt in rollout.attempts)
+    return tried and not in_place and not rollout.attempts_in(*IN_TROUBLE)
+
+
+def _measuring(db: Session, experiment: Experiment) -> None:
+    trial, rollout = _rollout(db, experiment)
+    if rollout.state != RolloutState.HELD:
+        _interrupted(db, experiment, rollout)
+        return
+    measurement = measuring.measure(db, experiment)
+    if measurement is None or _was_disturbed(db, experiment, trial):
+        return
+    rounds.read_captures(db, trial, measurement)
+    call, actor = rounds.judge(experiment, trial), journal.actor_of(experiment)
+    if call == Call.KEEP:
+        rollouts.confirm(db, rollout, actor, trial.reason)
+        enter(db, experiment, Stage.KEEPING)
+        return
+    reason = trial.reason
+    if call == Call.ALTERNATE:
+        reason += " The old state is measured again."
+        journal.note(db, experiment, f"Round {trial.number}: {reason}")
+    rollouts.roll_back(db, rollout, actor, comment=reason)
+    enter(db, experiment, Stage.ROLLING_BACK)
+
+
+def _keeping(db: Session, experiment: Experiment) -> None:
+    trial, rollout = _rollout(db, experiment)
+    if rollout.state == RolloutState.DONE:
+        rounds.close(db, experiment, trial, RoundOutcome.KEPT)
+        enter(db, experiment, Stage.DIAGNOSING)
+    elif not rollout.active:
+        _interrupted(db, experiment, rollout)
+
+
+def _rolling_back(db: Session, experiment: Experiment) -> None:
+    trial, rollout = _rollout(db, experiment)
+    if rollout.active:
+        return
+    if rollout.attempts_in(*IN_TROUBLE):
+        stop(db, experiment, Ending.FAILED)
+    elif trial.outcome:
+        rounds.close(db, experiment, trial, trial.outcome)
+        # The next diagnosis needs captures of the files as they are now.
+        enter(db, experiment, Stage.BASELINE)
+    else:
+        enter(db, experiment, Stage.RECHECKING)
+
+
+def _rechecking(db: Session, experiment: Experiment) -> None:
+    trial = _trial(experiment)
+    if len(measuring.blocks_of(experiment, trial)) == 2 and not measuring.measure(db, experiment):
+        return
+    if _was_disturbed(db, experiment, trial):
+        return
+    rounds.judge(experiment, trial)
+    if trial.outcome:
+        rounds.close(db, experiment, trial, trial.outcome)
+        enter(db, experiment, Stage.DIAGNOSING)
+    else:
+        lock(db, trial.change)
+        _apply(db, experiment, trial)
+        journal.note(db, experiment, f"Round {trial.number}: {trial.reason} It is applied again.")
+
+
+def _was_disturbed(db: Session, experiment: Experiment, trial: Round) -> bool:
+    other = measuring.disturbance(db, experiment, measuring.blocks_of(experiment, trial)[0])
+    if other:
+        cause = f"Change #{other} was applied or rolled back during round {trial.number}."
+        stop(db, experiment, Ending.FAILED, f"{cause} The measurements would be of both.")
+    return bool(other)
+
+
+def _interrupted(db: Session, experiment: Experiment, rollout: Rollout) -> None:
+    """A person or the host took the change out of the experiment's hands."""
+    stop(db, experiment, Ending.FAILED, rollout.cause or "Someone confirmed the change on trial.")
+
+
+def _trial(experiment: Experiment) -> Round:
+    trial = experiment.open_round
+    assert trial, "Only the stages outside a round have none."
+    return trial
+
+
+def _rollout(db: Session, experiment: Experiment) -> tuple[Round, Rollout]:
+    trial = _trial(experiment)
+    rollout = rounds.rollout_of(db, trial)
+    assert rollout, "A round has one from its first application on."
+    return trial, rollout
+
+
+def _shape(experiment: Experiment) -> LoadShape:
+    return LoadShape.model_validate(experiment.shape)
+
+
+_STEPS: dict[Stage, Callable[[Session, Experiment], None]] = {
+    Stage.BASELINE: _baseline,
+    Stage.REVIEW: _review,
+    Stage.APPLYING: _applying,
+    Stage.MEASURING: _measuring,
+    Stage.KEEPING: _keeping,
+    Stage.ROLLING_BACK: _rolling_back,
+    Stage.RECHECKING: _rechecking,
+    Stage.STOPPING: ending.wind_down,
+}

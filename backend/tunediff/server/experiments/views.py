@@ -1,0 +1,148 @@
+"""An experiment as the API shows it."""
+
+from collections.abc import Mapping, Sequence
+from statistics import median
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from tunediff.engine.formats.loadtests.figures import amount
+from tunediff.server.changes import history, policy
+from tunediff.server.changes.workflow import ChangeState
+from tunediff.server.experiments import measuring
+from tunediff.server.experiments.models import Experiment, ExperimentEvent, Measurement, Round
+from tunediff.server.experiments.schemas import (
+    ExperimentDetail,
+    ExperimentFigures,
+    ExperimentSummary,
+    RoundOut,
+)
+from tunediff.server.experiments.workflow import ExperimentStage, RoundOutcome
+from tunediff.server.hosts.models import Host
+from tunediff.server.loadruns import service as loadruns
+from tunediff.server.loadruns.models import LoadRun, LoadRunState
+from tunediff.server.platform.schemas import Schema
+from tunediff.server.rollouts.models import Attempt, AttemptState, Rollout
+
+_FIGURES = ("ok_rps", "p50_ms", "p99_ms", "error_rate")
+_LOAD_WAITS = {
+    LoadRunState.PREPARING: "The agents, to take their orders.",
+    LoadRunState.LOADING: "The load test, to finish.",
+    LoadRunState.ANALYZING: "The host's captures, to arrive and be analysed.",
+}
+_AGENT_WAITS = {
+    ExperimentStage.APPLYING: "apply the change and check it",
+    ExperimentStage.KEEPING: "confirm the change",
+    ExperimentStage.ROLLING_BACK: "roll the change back",
+    ExperimentStage.STOPPING: "settle the change on trial",
+}
+
+
+def summarise(experiment: Experiment) -> ExperimentSummary:
+    baselines = experiment.baselines
+    derived = {
+        "rounds_run": len(experiment.rounds),
+        "rounds_kept": len(_kept(experiment)),
+        "first": _figures(baselines[:1]),
+        "latest": _figures(baselines[-1:]),
+    }
+    return ExperimentSummary.model_validate(_filled(ExperimentSummary, experiment, derived))
+
+
+def result_in_words(summary: ExperimentSummary) -> str:
+    first, latest = summary.first, summary.latest
+    if not summary.rounds_kept or not first or not latest:
+        return "Nothing was kept."
+    before, after = (amount(each.ok_rps or 0, "/s") for each in (first, latest))
+    kept = f"Rounds kept: {summary.rounds_kept} of {summary.rounds_run}."
+    return f"{kept} Successful requests went from {before} to {after}."
+
+
+def describe(db: Session, experiment: Experiment) -> ExperimentDetail:
+    trial, baselines = experiment.open_round, experiment.baselines
+    rollout = db.get(Rollout, trial.rollout_id) if trial and trial.rollout_id else None
+    attempt = rollout.attempts[0] if rollout and rollout.active else None
+    run = measuring.run_of(db, measuring.pending(experiment))
+    driver = db.get(Host, experiment.driver_id) if experiment.driver_id else None
+    notes = select(ExperimentEvent).filter_by(experiment_id=experiment.id)
+    warned = next((each for each in reversed(experiment.measurements) if each.warnings), None)
+    is_unconfirmed = attempt is not None and attempt.state == AttemptState.WAITING
+    derived = dict(summarise(experiment)) | {
+        "waiting_for": _waiting_for(db, experiment, run, attempt) if experiment.active else None,
+        "progress": loadruns.show(db, run).progress if run else None,
+        "reverts_at": attempt.revert_at if attempt and is_unconfirmed else None,
+        "driver_name": driver.hostname if driver else None,
+        "minutes_used": round(experiment.seconds_used / 60, 1),
+        "settings_changed": len({edit["id"] for kept in _kept(experiment) for edit in kept.edits}),
+        "target_checks": baselines[-1].target_checks if baselines else [],
+        "rounds": [_round(db, experiment, each) for each in experiment.rounds],
+        "left": [] if experiment.active else experiment.left,
+        "warnings": warned.warnings if warned else [],
+        "notes": db.scalars(notes.order_by(ExperimentEvent.created_at)).all(),
+    }
+    return ExperimentDetail.model_validate(_filled(ExperimentDetail, experiment, derived))
+
+
+def _round(db: Session, experiment: Experiment, trial: Round) -> RoundOut:
+    blocks, change = measuring.blocks_of(experiment, trial), trial.change
+    approvals = [*history.standing_approvals(change), policy.standing_preapproval(db, change)]
+    titles = [finding["title"] for finding in trial.findings]
+    derived = {
+        "change_number": change.number,
+        "title": change.title if trial.own else ", and ".join(titles),
+        "limits": trial.findings,
+        "approved_by": [approval.actor for approval in approvals if approval],
+        "before": _figures(blocks[::2]),
+        "after": _figures(blocks[1::2]),
+        "measurements": [
+            {"side": "new" if index % 2 else "old", "figures": _figures([block])}
+            for index, block in enumerate(blocks)
+        ],
+    }
+    return RoundOut.model_validate(_filled(RoundOut, trial, derived))
+
+
+def _waiting_for(
+    db: Session, experiment: Experiment, run: LoadRun | None, attempt: Attempt | None
+) -> str | None:
+    trial = experiment.open_round
+    if experiment.obstacle:
+        return f"This, to pass: {experiment.obstacle}"
+    if experiment.stage == ExperimentStage.REVIEW and trial:
+        return _review_wait(db, trial)
+    if run:
+        return _LOAD_WAITS.get(run.state)
+    if attempt and experiment.stage in _AGENT_WAITS:
+        steps = [step["name"] for step in attempt.steps if step["status"] == "running"]
+        doing = f" Now: {steps[-1]}." if steps else ""
+        return f"The agent, to {_AGENT_WAITS[experiment.stage]}.{doing}"
+    return None
+
+
+def _review_wait(db: Session, trial: Round) -> str | None:
+    change = trial.change
+    if change.stale:
+        return f"Someone, to regenerate change #{change.number}: a file has changed on the host."
+    if change.state == ChangeState.CHANGES_REQUESTED:
+        return f"Someone, to adjust or close change #{change.number}: a reviewer sent it back."
+    missing = policy.approvals_needed(db, change) - len(history.standing_approvals(change))
+    if change.state != ChangeState.IN_REVIEW:
+        return None
+    who = "An approver" if missing <= 1 else f"{missing} approvers"
+    return f"{who}, to approve change #{change.number}. {trial.review_note}".strip()
+
+
+def _kept(experiment: Experiment) -> list[Round]:
+    return [each for each in experiment.rounds if each.outcome == RoundOutcome.KEPT]
+
+
+def _figures(measurements: Sequence[Measurement]) -> ExperimentFigures | None:
+    runs = [run for measurement in measurements for run in measurement.runs]
+    known = {name: [run[name] for run in runs if run.get(name) is not None] for name in _FIGURES}
+    medians = {name: median(values) if values else None for name, values in known.items()}
+    return ExperimentFigures(**medians, runs=len(runs)) if runs else None
+
+
+def _filled(schema: type[Schema], row: object, derived: Mapping[str, object]) -> dict[str, object]:
+    """The schema's other fields are the row's columns."""
+    return {name: getattr(row, name) for name in schema.model_fields.keys() - derived} | {**derived}
