@@ -4052,14 +4052,14 @@ export interface components {
         };
         /**
          * FigureChange
-         * @description Changes are fractions: of the value before, or for the error rate, of all attempts.
+         * @description Changes are fractions: of the value before, or for one of `SHARES`, of the whole.
          */
         FigureChange: {
             /**
              * Name
              * @enum {string}
              */
-            name: "ok_rps" | "p50_ms" | "p95_ms" | "p99_ms" | "mean_ms" | "error_rate";
+            name: "ok_rps" | "p50_ms" | "p95_ms" | "p99_ms" | "mean_ms" | "error_rate" | "unserved";
             /** Label */
             label: string;
             /** Before Runs */
@@ -5219,7 +5219,7 @@ export interface components {
             name: string;
             /**
              * Url
-             * @description Without its query, which stays on the host with the headers and the body.
+             * @description Redacted. The headers and the body stay on the host.
              */
             url: string;
             /** Method */
