@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"unicode"
@@ -26,14 +27,15 @@ type command struct {
 
 type action func(ctx context.Context, out console, operands []string) error
 
-var commands = []command{
+var commands = slices.Concat([]command{
 	{"collect", "[--duration 60s] --output FILE", "Capture this host into a bundle. Needs no server.", 0, collectCommand},
 	{"enroll", "--server URL --token TOKEN [--state-dir DIR]", "Register this host with a server.", 0, enrollCommand},
 	{"upload", "FILE [--state-dir DIR]", "Send a bundle to the server.", 1, uploadCommand},
 	{"run", "[--interval 15m] [--duration 60s] [--state-dir DIR]", "Capture and upload on a schedule, until stopped.", 0, runCommand},
+}, loadCommands, applyCommands, []command{
 	{"doctor", "[--json]", "Say what the agent can and cannot see on this host, and why.", 0, doctorCommand},
 	{"version", "", "Print the agent's version.", 0, versionCommand},
-}
+})
 
 // console is where results and messages go.
 type console struct{ stdout, stderr io.Writer }

@@ -47,9 +47,9 @@ func runCommand(flags *flag.FlagSet) action {
 		}
 		agent := daemon.Daemon{
 			Interval: *interval, Duration: duration, Say: out.say, Spikes: watcher.Spikes(),
-			Server: server, Spool: waiting, Identify: identify,
+			Server: server, Spool: waiting, Identify: identify, Statuses: map[string]func() any{},
 			Handlers: map[string]daemon.Handler{
-				"rotate-credential": func(ctx context.Context, _ json.RawMessage, _ func()) (map[string]any, error) {
+				"rotate-credential": func(ctx context.Context, _ json.RawMessage, _ func(map[string]any)) (map[string]any, error) {
 					return nil, server.Rotate(ctx, *stateDir)
 				},
 			},
@@ -67,6 +67,8 @@ func runCommand(flags *flag.FlagSet) action {
 				return daemon.Captured{ID: captured.Manifest.ID, Archive: archive}, err
 			},
 		}
+		equipApply(ctx, &agent, options.Config, *stateDir)
+		equipLoad(&agent, options.Config, *stateDir)
 		if err = agent.Run(ctx); err == nil {
 			out.say("Stopped")
 		}

@@ -16,9 +16,10 @@ type Machine struct {
 // Poll is what the agent tells the server every few seconds.
 type Poll struct {
 	Machine
-	WaitingBundles int      `json:"waiting_bundles"`
-	Accepts        []string `json:"accepts,omitempty"` // the kinds of order that it takes
-	Reports        []Report `json:"reports,omitempty"`
+	WaitingBundles int            `json:"waiting_bundles"`
+	Accepts        []string       `json:"accepts,omitempty"` // the kinds of order that it takes
+	Reports        []Report       `json:"reports,omitempty"`
+	Status         map[string]any `json:"status,omitempty"` // what the host allows, and how it stands, by feature
 }
 
 // Answer is the server's reply to a poll.

@@ -29,6 +29,8 @@ type Config struct {
 	Databases  []Database `yaml:"databases"`
 	Actuators  []Actuator `yaml:"actuators"`
 	Spikes     Spikes     `yaml:"spikes"`
+	Apply      Apply      `yaml:"apply"`
+	LoadTests  LoadTests  `yaml:"load"`
 }
 
 // Spikes governs the captures that the agent starts by itself.
@@ -90,7 +92,7 @@ func (l Login) Secret() (string, error) {
 
 // Default is the settings of a host without a file.
 func Default() Config {
-	return Config{SocketDiag: true, Spikes: Spikes{Enabled: true, MinInterval: 10 * time.Minute}}
+	return Config{SocketDiag: true, Spikes: Spikes{Enabled: true, MinInterval: 10 * time.Minute}, Apply: defaultApply(), LoadTests: defaultLoadTests()}
 }
 
 // Load reads the named file, or DefaultPath if name is empty.
@@ -177,5 +179,5 @@ func (c Config) check() error {
 	if c.Spikes.MinInterval < time.Minute {
 		return errors.New("spikes.min_interval must be at least 1m")
 	}
-	return nil
+	return errors.Join(c.Apply.check(), c.LoadTests.check())
 }

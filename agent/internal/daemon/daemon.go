@@ -42,15 +42,28 @@ type Daemon struct {
 	Server             Server
 	Spool              *spool.Spool
 	Identify           func() client.Machine
-	Handlers           map[string]Handler // by kind of order; the daemon adds "collect"
+	Handlers           map[string]Handler    // by kind of order; the daemon adds "collect" and "watch-load"
+	Statuses           map[string]func() any // by feature, sent with each poll; each must answer at once
 	Say                func(format string, values ...any)
 
 	second    time.Duration // shorter in tests
 	capturing sync.Mutex
+	floor     floor
 	paused    atomic.Bool
 	orders    orderBook
 	// Each wakes a loop that is waiting.
 	spooled, reconnected, reported signal
+	signalsMade                    sync.Once
+}
+
+// PollSoon sends the statuses without waiting for the next poll.
+func (d *Daemon) PollSoon() {
+	d.makeSignals()
+	d.reported.raise()
+}
+
+func (d *Daemon) makeSignals() {
+	d.signalsMade.Do(func() { d.spooled, d.reconnected, d.reported = newSignal(), newSignal(), newSignal() })
 }
 
 // Run returns nil when ctx ends, or an error when the server rejects this host's identity.
@@ -60,7 +73,7 @@ func (d *Daemon) Run(parent context.Context) error {
 	if d.second == 0 {
 		d.second = time.Second
 	}
-	d.spooled, d.reconnected, d.reported = newSignal(), newSignal(), newSignal()
+	d.makeSignals()
 	d.orders.open(d)
 	polled := newSignal()
 	var loops sync.WaitGroup
@@ -85,14 +98,16 @@ func (d *Daemon) captureOnSchedule(ctx context.Context) {
 	request := Request{Trigger: bundle.Startup, Duration: min(startupDuration, d.Duration)}
 	for {
 		next := time.Now().Add(jittered(d.Interval))
-		if !d.paused.Load() {
+		turn, done := d.floor.borrow(ctx)
+		if !d.paused.Load() && turn.Err() == nil {
 			if request.Trigger == bundle.Spike {
 				d.Say("Capturing a spike: %s", request.Reason)
 			}
-			if _, err := d.capture(ctx, request, func() {}); err != nil && ctx.Err() == nil {
+			if _, err := d.capture(turn, request, func() {}); err != nil && turn.Err() == nil {
 				d.Say("The capture failed: %v", err)
 			}
 		}
+		done()
 		select {
 		case <-ctx.Done():
 			return
@@ -108,6 +123,10 @@ func (d *Daemon) captureOnSchedule(ctx context.Context) {
 func (d *Daemon) capture(ctx context.Context, request Request, started func()) (id string, err error) {
 	d.capturing.Lock()
 	defer d.capturing.Unlock()
+	return d.captureInTurn(ctx, request, started)
+}
+
+func (d *Daemon) captureInTurn(ctx context.Context, request Request, started func()) (id string, err error) {
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}

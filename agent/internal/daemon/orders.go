@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -20,9 +21,10 @@ const (
 	maxErrorLength    = 1000
 )
 
-// Handler carries out one kind of order, and may call started to say that work has begun.
+// Handler carries out one kind of order, and may call progress to say how far it has come.
+// What it passes there must not change afterwards.
 // The arguments come from the server, so it checks them. After a restart it can get an order again.
-type Handler func(ctx context.Context, arguments json.RawMessage, started func()) (result map[string]any, err error)
+type Handler func(ctx context.Context, arguments json.RawMessage, progress func(result map[string]any)) (result map[string]any, err error)
 
 // orderBook runs each order once, and keeps its latest report until the server has it.
 type orderBook struct {
@@ -37,7 +39,7 @@ type orderBook struct {
 }
 
 func (b *orderBook) open(d *Daemon) {
-	b.handlers = map[string]Handler{"collect": d.collect}
+	b.handlers = map[string]Handler{"collect": d.collect, "watch-load": d.watchLoad}
 	maps.Copy(b.handlers, d.Handlers)
 	b.news, b.say, b.taken, b.reports = d.reported, d.Say, map[string]bool{}, map[string]client.Report{}
 }
@@ -62,13 +64,15 @@ func (b *orderBook) carryOut(ctx context.Context, order client.Order) {
 	err := errors.New("this agent does not know that kind of order")
 	if handler := b.handlers[order.Kind]; handler != nil {
 		b.say("The server ordered: %s", order.Kind)
-		result, err = handler(ctx, order.Arguments, func() { b.report(client.Report{ID: order.ID, State: client.Running}) })
+		result, err = handler(ctx, order.Arguments, func(result map[string]any) {
+			b.report(client.Report{ID: order.ID, State: client.Running, Result: result})
+		})
 	}
 	if err == nil {
 		b.report(client.Report{ID: order.ID, State: client.Done, Result: result})
 	} else if ctx.Err() == nil {
 		b.say("The order %s failed: %v", order.Kind, err)
-		b.report(client.Report{ID: order.ID, State: client.Failed, Error: fmt.Sprintf("%.*s", maxErrorLength, err)})
+		b.report(client.Report{ID: order.ID, State: client.Failed, Error: fmt.Sprintf("%.*s", maxErrorLength, err), Result: result})
 	}
 }
 
@@ -90,7 +94,7 @@ func (b *orderBook) settle(sent []client.Report) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	for _, report := range sent {
-		if b.reports[report.ID].State == report.State {
+		if reflect.DeepEqual(b.reports[report.ID], report) {
 			delete(b.reports, report.ID)
 		}
 		if report.State != client.Running {
@@ -99,11 +103,11 @@ func (b *orderBook) settle(sent []client.Report) {
 	}
 }
 
-func (d *Daemon) collect(ctx context.Context, arguments json.RawMessage, started func()) (map[string]any, error) {
+func (d *Daemon) collect(ctx context.Context, arguments json.RawMessage, progress func(map[string]any)) (map[string]any, error) {
 	var order struct{ Seconds int }
 	if json.Unmarshal(arguments, &order) != nil || order.Seconds < 1 || order.Seconds > maxCollectSeconds {
 		return nil, fmt.Errorf("a capture on order lasts from 1 to %d seconds", maxCollectSeconds)
 	}
-	id, err := d.capture(ctx, Request{Trigger: bundle.Manual, Duration: time.Duration(order.Seconds) * time.Second}, started)
+	id, err := d.capture(ctx, Request{Trigger: bundle.Manual, Duration: time.Duration(order.Seconds) * time.Second}, func() { progress(nil) })
 	return map[string]any{"capture_id": id}, err
 }

@@ -19,7 +19,7 @@ func (d *Daemon) poll(ctx context.Context, tried func()) error {
 	for {
 		reports := d.orders.unsent()
 		answer, err := d.Server.Poll(ctx, client.Poll{
-			Machine: d.Identify(), WaitingBundles: d.Spool.Len(), Accepts: d.orders.kinds(), Reports: reports,
+			Machine: d.Identify(), WaitingBundles: d.Spool.Len(), Accepts: d.orders.kinds(), Reports: reports, Status: d.status(),
 		})
 		if client.AsRefusal(err).BlamesIdentity() || ctx.Err() != nil {
 			return err
@@ -47,6 +47,14 @@ func (d *Daemon) poll(ctx context.Context, tried func()) error {
 			return nil
 		}
 	}
+}
+
+func (d *Daemon) status() map[string]any {
+	status := make(map[string]any, len(d.Statuses))
+	for feature, read := range d.Statuses {
+		status[feature] = read()
+	}
+	return status
 }
 
 func (d *Daemon) setPaused(paused bool) {

@@ -25,6 +25,8 @@ class AgentRecord(OwnedRow):
     status: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """By feature. It is the host's own word, so each feature checks its part when it reads it."""
     hurried_until: Mapped[datetime | None]
+    poll_digest: Mapped[str | None]
+    """Of all that the last poll said, so that a repeat of it needs no work."""
 
     clone_boot_ids: Mapped[list[str]] = mapped_column(default=list)
     clone_seen_at: Mapped[datetime | None]

@@ -7,16 +7,20 @@ from uuid import UUID
 from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
-from tunediff.server.agents.models import Order, OrderKind, OrderState
+from tunediff.server.agents.models import AgentRecord, Order, OrderKind, OrderState
 from tunediff.server.agents.schemas import OrderProgress, OrderReport, OrderStage
 from tunediff.server.bundles.models import Bundle, BundleState
 from tunediff.server.hosts.models import Host
 from tunediff.server.platform.database import lock
 from tunediff.server.platform.models import now
+from tunediff.server.platform.signals import Signal
 
 # For each step, on top of the order's own `seconds`.
 PATIENCE = timedelta(minutes=10)
 KEPT = timedelta(days=1)
+
+ORDER_REPORTED: Signal[[Session, Host, Order]] = Signal()
+AGENT_STATUS_CHANGED: Signal[[Session, Host, AgentRecord]] = Signal()
 
 _OPEN = (OrderState.WAITING, OrderState.RUNNING)
 _OVERDUE = {
@@ -67,6 +71,14 @@ def take_report(db: Session, host: Host, report: OrderReport) -> None:
     order.expires_at = now() + PATIENCE
     if order.state == OrderState.RUNNING:
         order.expires_at += timedelta(seconds=order.arguments.get("seconds", 0))
+    ORDER_REPORTED.send(db, host, order)
+
+
+def hurry(db: Session, host: Host, duration: timedelta) -> None:
+    """From its next poll on, the agent polls every second, so that orders follow closely."""
+    if record := db.scalar(select(AgentRecord).filter_by(host_id=host.id)):
+        until = now() + duration
+        record.hurried_until = max(until, record.hurried_until or until)
 
 
 def cancel_all(db: Session, host: Host, cause: str) -> None:

@@ -44,6 +44,8 @@ class Poll(Machine):
     accepts: list[ShortText] = Field(default_factory=list, max_length=64)
     """The kinds of order that this agent takes. It is sent no others."""
     reports: list[OrderReport] = Field(default_factory=list, max_length=64)
+    status: dict[ShortText, Any] = Field(default_factory=dict, max_length=16)
+    """What the host allows, and how it stands, by feature."""
 
 
 class AgentOrder(Schema):

@@ -3,6 +3,10 @@ import type { Schemas } from "@/api/client";
 export type Order = Schemas["OrderProgress"];
 
 export const ORDER_NAMES: Record<Order["kind"], string> = {
+  apply: "Apply a change",
+  confirm: "Keep a change",
+  rollback: "Roll back a change",
+  load: "Run a load test",
   collect: "Collect now",
   "rotate-credential": "Rotate credential",
 };
