@@ -101,7 +101,7 @@ def booted(folder: Path, hostname: str) -> Iterator[LabHost]:
     _lay_out(host, hostname)
     unshare = ["unshare", "--net", "--pid", "--mount", "--uts", "--ipc", "--mount-proc"]
     with subprocess.Popen(
-        [*unshare, "--kill-child", LAB / "init.sh", hostname, *PRIVATE_FOLDERS],
+        [*unshare, "--kill-child", LAB / "init.sh", hostname, LAB.parent, *PRIVATE_FOLDERS],
         cwd=host.folder,
         env=ENVIRONMENT,
         stdin=subprocess.PIPE,

@@ -8,7 +8,8 @@ bind() { mount --no-mtab --no-canonicalize --bind "$1" "$2"; }
 read_only() { mount --no-mtab -o remount,bind,ro "$1"; }
 
 hostname "$1"
-shift
+checkout=$2
+shift 2
 ip link set lo up
 
 # A sysfs of our own lists this namespace's interfaces, not the machine's.
@@ -21,7 +22,13 @@ bind /proc/sys/net /proc/sys/net
 read_only /proc/sys
 
 for folder in "$@"; do
-  [ ! -d "/$folder" ] || bind "$folder" "/$folder"
+  [ -d "/$folder" ] || continue
+  # Tests run programs from the checkout, so it stays in sight when it lies under /tmp or /srv.
+  if [[ $checkout == "/$folder"/* ]]; then
+    mkdir -p ".$checkout"
+    mount --no-mtab --no-canonicalize --bind -o ro "$checkout" ".$checkout"
+  fi
+  mount --no-mtab --no-canonicalize --rbind "$folder" "/$folder"
 done
 read_only /
 
