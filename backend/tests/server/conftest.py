@@ -4,17 +4,22 @@ import os
 import sys
 import threading
 from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
+import psycopg
 import pytest
+from anyio.from_thread import start_blocking_portal
 from fastapi.testclient import TestClient
 from pwdlib import PasswordHash
 from pwdlib.hashers.argon2 import Argon2Hasher
+from sqlalchemy import delete
 
 from lab.processes import running
 from lab.services import private_postgres, private_redis
 from tests.server.harness import Server
 from tunediff.server.accounts import passwords
 from tunediff.server.app import create_app
+from tunediff.server.jobs.models import Job
 from tunediff.server.platform.schema_version import migrate
 from tunediff.server.platform.settings import Settings
 from tunediff.server.runtime import Runtime
@@ -76,6 +81,33 @@ def server(request):
     server = request.getfixturevalue(f"{request.param}_server")
     yield server
     server.reset()
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+def _unattended_server(request, tmp_path_factory):
+    urls = {"database_url": None, "redis_url": None}
+    if request.param == "postgres":
+        shared = request.getfixturevalue("postgres_url")
+        with psycopg.connect(shared.replace("+psycopg", ""), autocommit=True) as connection:
+            connection.execute("CREATE DATABASE unattended")
+        urls["database_url"] = shared.rpartition("/")[0] + "/unattended"
+        urls["redis_url"] = request.getfixturevalue("redis_url").rpartition("/")[0] + "/7"
+    settings = Settings(data_dir=tmp_path_factory.mktemp("unattended"), **urls)
+    with closing(Runtime(settings)) as runtime, start_blocking_portal() as portal:
+        migrate(runtime.engine)
+        server = Server(create_app(runtime))
+        server.share_event_loop_of(SimpleNamespace(portal=portal))
+        yield server
+
+
+@pytest.fixture
+def unattended(_unattended_server):
+    """A server with no worker, whose jobs wait until the test runs them."""
+    yield _unattended_server
+    with _unattended_server.sessions.begin() as db:
+        db.execute(delete(Job))
+    _unattended_server.runtime.broker.celery.control.purge()
+    _unattended_server.reset()
 
 
 @pytest.fixture

@@ -18,11 +18,10 @@ from tunediff.server.app import create_app
 from tunediff.server.bundles.models import Bundle, BundleState
 from tunediff.server.bundles.service import store
 from tunediff.server.hosts.models import Host
-from tunediff.server.jobs.broker import RUN_PERIODIC
-from tunediff.server.jobs.models import Job, JobState
+from tunediff.server.jobs.models import Job, JobState, Urgency
 from tunediff.server.jobs.registry import HANDLERS, Handler
-from tunediff.server.jobs.runner import MAX_ATTEMPTS, claim, run_job
-from tunediff.server.jobs.service import enqueue
+from tunediff.server.jobs.runner import MAX_ATTEMPTS, Runner
+from tunediff.server.jobs.service import enqueue, purge_failures, sweep
 from tunediff.server.platform.models import now
 from tunediff.server.runtime import Runtime
 
@@ -42,18 +41,15 @@ def set_job(sessions, **values):
         db.execute(update(Job).values(values))
 
 
-def add_job(server, unheard, monkeypatch, run, on_failure=None):
+def add_job(server, monkeypatch, run, on_failure=None):
     monkeypatch.setitem(HANDLERS, "test", Handler(run, on_failure))
     organisation = server.organisation()
-    with unheard.begin() as db:
-        job_id = enqueue(db, organisation, "test")
-    make_due(unheard)
-    return job_id
+    with server.sessions.begin() as db:
+        enqueue(db, organisation, "test")
 
 
-def make_due(sessions):
-    # A nudge in the future keeps the real sweeper away.
-    set_job(sessions, due_at=LONG_AGO, nudged_at=now() + timedelta(days=1))
+def make_due(server):
+    set_job(server.sessions, due_at=LONG_AGO)
 
 
 def strand_a_bundle(server, unheard, **job):
@@ -61,7 +57,7 @@ def strand_a_bundle(server, unheard, **job):
     data = overloaded_nginx().build()
     with unheard.begin() as db:
         store(db, db.query(Host).one(), inspect_bundle(data), data)
-    set_job(unheard, due_at=LONG_AGO, nudged_at=LONG_AGO, **job)
+        db.execute(update(Job).values(due_at=LONG_AGO, **job))
 
 
 def test_a_job_is_rolled_back_with_its_cause(server):
@@ -74,25 +70,63 @@ def test_a_job_is_rolled_back_with_its_cause(server):
     assert server.count(Job) == 0
 
 
-def test_one_of_many_claims_wins(server, unheard, monkeypatch):
-    job_id = add_job(server, unheard, monkeypatch, lambda *_: None)
+def test_one_of_many_claims_wins(unattended, monkeypatch):
+    add_job(unattended, monkeypatch, lambda *_: None)
     with ThreadPoolExecutor(4) as pool:
-        claims = list(pool.map(lambda _: claim(unheard, job_id), range(4)))
+        claims = list(pool.map(lambda _: Runner(unattended.sessions).claim(), range(4)))
     assert [job.attempts for job in claims if job] == [1]
 
 
-def test_a_worker_that_lost_its_lease_commits_nothing(server, unheard, monkeypatch):
-    def slow(db, job):
-        make_due(unheard)
-        assert claim(unheard, job.id)
+def test_organisations_take_turns_and_the_awaited_go_first(unattended):
+    busy, calm = sorted(unattended.organisation() for _ in range(2))
+    with unattended.sessions.begin() as db:
+        for second, (owner, name, urgency) in enumerate(
+            [
+                (busy, "bulk", Urgency.BULK),
+                (busy, "older", Urgency.ROUTINE),
+                (busy, "newer", Urgency.ROUTINE),
+                (busy, "ordered", Urgency.AWAITED),
+                (busy, "ordered later", Urgency.AWAITED),
+                (calm, "calm", Urgency.ROUTINE),
+                (calm, "calm bulk", Urgency.BULK),
+            ]
+        ):
+            job = db.get(Job, enqueue(db, owner, name, urgency))
+            job.due_at = LONG_AGO + timedelta(seconds=second)
+    taken = [job.kind for job in iter(Runner(unattended.sessions).claim, None)]
+    assert taken == ["ordered", "calm", "ordered later", "calm bulk", "older", "newer", "bulk"]
+
+
+def test_the_sweeper_replaces_only_the_nudges_that_were_lost(unattended):
+    broker, organisation = unattended.runtime.broker, unattended.organisation()
+
+    def held_after_sweep():
+        with unattended.sessions.begin() as db:
+            sweep(db)
+        return broker.count_messages()
+
+    with unattended.sessions.begin() as db:
+        for _ in range(3):
+            enqueue(db, organisation, "test")
+    assert held_after_sweep() == 3
+    Runner(unattended.sessions).claim()
+    broker.celery.control.purge()
+    assert held_after_sweep() == held_after_sweep() == 2
+
+
+def test_a_worker_that_lost_its_lease_commits_nothing(unattended, monkeypatch):
+    def slow(db, _job):
+        make_due(unattended)
+        assert Runner(unattended.sessions).claim()
         db.add(Organisation(name="stale result"))
 
-    run_job(unheard, add_job(server, unheard, monkeypatch, slow))
-    assert server.count(Organisation, Organisation.name == "stale result") == 0
-    assert server.count(Job, Job.state == JobState.RUNNING, Job.attempts == 2) == 1
+    add_job(unattended, monkeypatch, slow)
+    Runner(unattended.sessions).run_next()
+    assert unattended.count(Organisation, Organisation.name == "stale result") == 0
+    assert unattended.count(Job, Job.state == JobState.RUNNING, Job.attempts == 2) == 1
 
 
-def test_an_error_is_retried_after_a_wait_and_then_reported(server, unheard, monkeypatch):
+def test_an_error_is_retried_after_a_wait_and_then_reported(unattended, monkeypatch):
     attempts, causes = [], []
 
     def broken(db, job):
@@ -101,14 +135,25 @@ def test_an_error_is_retried_after_a_wait_and_then_reported(server, unheard, mon
         db.flush()
         raise KeyError("a secret")
 
-    job_id = add_job(server, unheard, monkeypatch, broken, lambda *call: causes.append(call[2]))
+    add_job(unattended, monkeypatch, broken, lambda *call: causes.append(call[2]))
     for _ in range(MAX_ATTEMPTS + 1):
-        run_job(unheard, job_id)
-        assert server.count(Job, Job.state == JobState.QUEUED, Job.due_at == LONG_AGO) == 0
-        make_due(unheard)
+        Runner(unattended.sessions).run_next()
+        assert unattended.count(Job, Job.state == JobState.QUEUED, Job.due_at == LONG_AGO) == 0
+        make_due(unattended)
     assert attempts == [1, 2, 3, 4]
     assert causes == ["An internal error (KeyError). The worker's log has the details."]
-    assert server.count(Organisation, Organisation.name == "half done") == 0
+    assert unattended.count(Organisation, Organisation.name == "half done") == 0
+
+
+@pytest.mark.parametrize(
+    ("state", "days", "left"), [("failed", 29, 1), ("failed", 31, 0), ("queued", 31, 1)]
+)
+def test_only_old_failures_are_purged(unattended, monkeypatch, state, days, left):
+    add_job(unattended, monkeypatch, lambda *_: None)
+    set_job(unattended.sessions, state=state, due_at=now() - timedelta(days=days))
+    with unattended.sessions.begin() as db:
+        purge_failures(db)
+    assert unattended.count(Job) == left
 
 
 @pytest.mark.parametrize(
@@ -122,7 +167,7 @@ def test_an_error_is_retried_after_a_wait_and_then_reported(server, unheard, mon
 )
 def test_the_sweeper_brings_every_bundle_to_an_end(server, unheard, left_as, outcome):
     strand_a_bundle(server, unheard, **left_as)
-    server.runtime.broker.send(RUN_PERIODIC, "jobs.sweep")
+    server.runtime.broker.start_chore("jobs.sweep")
     server.settle()
     assert server.count(Bundle, Bundle.state == outcome) == 1
 

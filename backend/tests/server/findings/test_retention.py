@@ -1,10 +1,15 @@
-from sqlalchemy import update
+import pytest
+from sqlalchemy import UniqueConstraint, update
 
 from tests.engine.builders import overloaded_nginx, repaired_nginx
 from tests.server.findings.steps import ago, findings
 from tests.server.harness import ok
+from tunediff.server.agents.models import Order
+from tunediff.server.bundles import retention
 from tunediff.server.bundles.models import Bundle, BundleContent
 from tunediff.server.bundles.retention import expire
+from tunediff.server.compare.models import SettingsChange
+from tunediff.server.findings.models import Finding, FindingEvent, FindingState
 
 
 def test_only_old_bundles_that_nothing_needs_expire(server, admin):
@@ -30,3 +35,51 @@ def test_only_old_bundles_that_nothing_needs_expire(server, admin):
     assert left_after(49) == needed | {routine}
     assert left_after(73) == needed
     assert server.count(BundleContent) == len(needed)
+
+
+def test_old_history_goes_and_frees_its_evidence(server, admin):
+    host = server.host_with(overloaded_nginx(started_at=ago(50)).build())
+    latest = host.upload(repaired_nginx().build())
+    other = server.host_with(overloaded_nginx("web-2").build())
+    resolved = Finding.state == FindingState.RESOLVED
+    assert server.count(Finding, resolved)
+
+    def age(days):
+        then = ago(days * 24 * 60)
+        with server.sessions.begin() as db:
+            for model in (Bundle, Finding, FindingEvent, SettingsChange):
+                db.execute(update(model).values(created_at=then))
+            db.execute(update(Finding).where(resolved).values(resolved_at=then))
+            expire(db)
+        return [server.count(Finding, resolved), server.count(FindingEvent), server.count(Bundle)]
+
+    before = age(3)
+    ok(admin.put("/api/v1/retention", json={"hours": 48, "history_days": 30}))
+    kept = ok(admin.put("/api/v1/retention", json={"hours": 24}))
+    assert kept == {"hours": 24, "history_days": 30}
+    assert age(29) == before
+    assert age(31) == [0, 0, 2]
+    assert server.count(SettingsChange) == 0
+    assert ok(admin.get(f"/api/v1/hosts/{host.id}"))["analysis"]["bundle_id"] == latest
+    assert findings(admin, other.id)
+
+
+def test_a_backlog_is_deleted_batch_after_batch(server, monkeypatch):
+    monkeypatch.setattr(retention, "BATCH", 1)
+    host = server.enroll()
+    for minutes in (50, 40, 30, 20, 10):
+        host.upload(overloaded_nginx(started_at=ago(minutes)).build())
+    with server.sessions.begin() as db:
+        db.execute(update(Bundle).values(created_at=ago(49 * 60)))
+        expire(db)
+    server.settle()
+    assert server.count(Bundle) == 2
+
+
+@pytest.mark.parametrize("model", [Bundle, Finding, Order])
+def test_deleting_a_row_scans_no_table(model):
+    for key in retention.keys_to(model):
+        table = key.parent.table
+        unique = [each for each in table.constraints if isinstance(each, UniqueConstraint)]
+        leading = [each.columns[0].name for each in (*table.indexes, *unique)]
+        assert key.parent.name in leading, f"{key.parent} needs an index"

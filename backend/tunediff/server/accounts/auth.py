@@ -1,12 +1,12 @@
 """Who is calling. A route takes `Viewer`, `Engineer`, `Approver`, `Admin` or `Agent`."""
 
 import hmac
+import time
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, TypeVar
 from uuid import UUID
 
-from anyio import to_thread
 from fastapi import Depends, Request
 from fastapi.security import APIKeyCookie, HTTPBearer
 from sqlalchemy import select
@@ -17,12 +17,13 @@ from tunediff.server.accounts.cookies import COOKIE, read_cookie
 from tunediff.server.accounts.models import Membership, Role, TokenKind
 from tunediff.server.audit.models import ActorKind
 from tunediff.server.audit.service import Actor
-from tunediff.server.platform.dependencies import transaction
+from tunediff.server.platform.dependencies import in_transaction
 from tunediff.server.platform.errors import ForbiddenError, UnauthorizedError
 from tunediff.server.platform.models import now
 from tunediff.server.platform.operations import SAFE_METHODS, Operation, operation_of
 
 CSRF_HEADER = "X-CSRF-Token"
+_ADMITTED_SECONDS = 0.25
 
 _cookie = APIKeyCookie(name=COOKIE, scheme_name="session", auto_error=False)
 _api_token = HTTPBearer(scheme_name="apiToken", auto_error=False)
@@ -59,6 +60,9 @@ class AgentPrincipal:
     @property
     def actor(self) -> Actor:
         return Actor(ActorKind.AGENT, self.name, self.host_id)
+
+
+Caller = TypeVar("Caller", Principal, AgentPrincipal)
 
 
 def csrf_token_for(session_secret: str) -> str:
@@ -98,12 +102,12 @@ async def _find_principal(request: Request) -> Principal:
     else:
         raise UnauthorizedError("Sign in, or send an API token as `Authorization: Bearer`.")
     idle_limit = timedelta(minutes=request.app.state.runtime.settings.session_idle_minutes)
-    async with transaction(request) as db:
-        return await to_thread.run_sync(_identify, db, kind, secret, idle_limit)
+    return await in_transaction(request, _identify, kind, secret, idle_limit)
 
 
 async def _principal(request: Request, _session: Annotated[object, Depends(_cookie)]) -> Principal:
-    principal = request.state.caller = await _find_principal(request)
+    principal = _just_admitted(request, Principal) or await _find_principal(request)
+    request.state.caller = principal
     if principal.csrf_token and request.method not in SAFE_METHODS:
         sent = request.headers.get(CSRF_HEADER, "")
         if not hmac.compare_digest(sent.encode(), principal.csrf_token.encode()):
@@ -123,14 +127,14 @@ async def _find_agent(request: Request) -> AgentPrincipal:
     bearer = await _agent_credential(request)
     if bearer is None:
         raise UnauthorizedError("Send the agent's credential as `Authorization: Bearer`.")
-    async with transaction(request) as db:
-        return await to_thread.run_sync(_identify_agent, db, bearer.credentials)
+    return await in_transaction(request, _identify_agent, bearer.credentials)
 
 
 async def _agent(
     request: Request, _credential: Annotated[object, Depends(_agent_credential)]
 ) -> AgentPrincipal:
-    agent = request.state.caller = await _find_agent(request)
+    agent = _just_admitted(request, AgentPrincipal) or await _find_agent(request)
+    request.state.caller = agent
     return agent
 
 
@@ -177,13 +181,21 @@ def access_of(operation: Operation) -> dict[str, str]:
 async def refuse_strangers(request: Request) -> None:
     """FastAPI parses a JSON body before it runs dependencies, so this runs before it reads one.
 
-    The route checks again afterwards, so a slow body cannot outlast its sender's removal.
+    After a slow body the route checks again, so that it cannot outlast its sender's removal.
     """
+    if getattr(request.state, "is_known_sender", False):
+        return
     dependencies = operation_of(request).dependencies
     if _principal in dependencies:
-        await _find_principal(request)
+        request.state.admitted = await _find_principal(request), time.monotonic()
     elif _agent in dependencies:
-        await _find_agent(request)
+        request.state.admitted = await _find_agent(request), time.monotonic()
+
+
+def _just_admitted(request: Request, kind: type[Caller]) -> Caller | None:
+    caller, moment = getattr(request.state, "admitted", (None, 0))
+    is_fresh = time.monotonic() - moment < _ADMITTED_SECONDS
+    return caller if isinstance(caller, kind) and is_fresh else None
 
 
 async def refuse_other_sites(request: Request) -> None:

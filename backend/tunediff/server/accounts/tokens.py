@@ -46,7 +46,7 @@ def issue(
     token = Token(
         organisation_id=organisation_id,
         kind=kind,
-        secret_hash=_hash(secret),
+        secret_hash=hash_of(secret),
         name=name,
         role=role,
         scopes=scopes,
@@ -60,7 +60,7 @@ def issue(
 
 
 def verify(db: Session, kind: TokenKind, secret: str) -> Token:
-    token = db.scalar(select(Token).where(Token.secret_hash == _hash(secret.strip())))
+    token = db.scalar(select(Token).where(Token.secret_hash == hash_of(secret.strip())))
     if token is None:
         raise _refusal(kind, "is not known to this server")
     if token.kind != kind:
@@ -77,8 +77,9 @@ def spend(db: Session, token: Token) -> None:
 
 
 def note_use(token: Token) -> None:
-    """To the minute, so that most reads write nothing."""
-    if token.last_used_at is None or now() - token.last_used_at > timedelta(minutes=1):
+    """Coarsely, so that most requests write nothing. An agent's host says when it last polled."""
+    step = timedelta(days=1) if token.kind == TokenKind.AGENT else timedelta(minutes=1)
+    if token.last_used_at is None or now() - token.last_used_at > step:
         token.last_used_at = now()
 
 
@@ -87,7 +88,7 @@ def revoke(db: Session, *which: ColumnElement[bool]) -> None:
 
 
 def end_session(db: Session, secret: str) -> None:
-    revoke(db, Token.secret_hash == _hash(secret), Token.kind == TokenKind.SESSION)
+    revoke(db, Token.secret_hash == hash_of(secret), Token.kind == TokenKind.SESSION)
 
 
 def purge(db: Session) -> None:
@@ -117,6 +118,6 @@ def _refusal(kind: TokenKind, cause: str) -> UnauthorizedError:
     return UnauthorizedError(f"This {name} {cause}. {remedy}")
 
 
-def _hash(secret: str) -> str:
+def hash_of(secret: str) -> str:
     # 192 random bits cannot be guessed, so a slow hash would add nothing.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,9 +1,11 @@
-"""Answering an agent's poll. Most polls only read, by indexed keys."""
+"""Answering an agent's poll, and setting its pace."""
 
+import hashlib
+import json
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 from sqlalchemy.orm import Session
 
 from tunediff.server.agents import clones, credentials, orders
@@ -13,7 +15,7 @@ from tunediff.server.hosts.models import SILENT_AFTER, Host
 from tunediff.server.platform.models import now
 
 POLLS_A_SECOND = 100
-FASTEST_SECONDS, SLOWEST_SECONDS = 10, 120
+HURRIED_SECONDS, FASTEST_SECONDS, SLOWEST_SECONDS = 1, 10, 120
 
 
 def seconds_between_polls(agents: int) -> int:
@@ -26,7 +28,7 @@ class Pace:
     def __init__(self) -> None:
         self._seconds, self._stale_at = FASTEST_SECONDS, 0.0
 
-    def seconds(self, db: Session) -> int:
+    def seconds(self, db: Session | Connection) -> int:
         if time.monotonic() >= self._stale_at:
             self._stale_at = time.monotonic() + 60
             polling = select(func.count()).where(Host.polled_at > now() - SILENT_AFTER)
@@ -34,7 +36,21 @@ class Pace:
         return self._seconds
 
 
-_pace = Pace()
+PACE = Pace()
+
+
+def seconds_for(hurried_until: datetime | None, pace: int) -> int:
+    return HURRIED_SECONDS if hurried_until and hurried_until > now() else pace
+
+
+def is_contact_due(polled_at: datetime | None, pace: int) -> bool:
+    """Only every few polls are written down."""
+    return polled_at is None or now() - polled_at > timedelta(seconds=max(60, 3 * pace))
+
+
+def digest_of(poll: Poll) -> str:
+    said = {name: value for name, value in poll if name not in ("uptime_seconds", "reports")}
+    return hashlib.sha256(json.dumps(said, default=dict).encode()).hexdigest()
 
 
 def answer(db: Session, host: Host, poll: Poll, address: str | None) -> PollAnswer | None:
@@ -43,28 +59,33 @@ def answer(db: Session, host: Host, poll: Poll, address: str | None) -> PollAnsw
     if clones.is_clone(host, record, poll):
         clones.remember(record, poll, address)
         return None
-    seconds = _pace.seconds(db)
-    _note_contact(host, record, poll, address, timedelta(seconds=max(60, 3 * seconds)))
+    pace = PACE.seconds(db)
+    _note_contact(host, record, poll, address, pace)
     credentials.finish_rotation(db, record)
     for report in poll.reports:
         orders.take_report(db, host, report)
+    if record.status != poll.status:
+        record.status = poll.status
+        orders.AGENT_STATUS_CHANGED.send(db, host, record)
     waiting = db.scalars(orders.open_orders(host.id).filter_by(state=OrderState.WAITING))
     return PollAnswer(
         orders=[AgentOrder.model_validate(o) for o in waiting if o.kind in poll.accepts],
-        poll_seconds=seconds,
+        poll_seconds=seconds_for(record.hurried_until, pace),
         paused=host.retired_at is not None,
     )
 
 
 def _note_contact(
-    host: Host, record: AgentRecord, poll: Poll, address: str | None, step: timedelta
+    host: Host, record: AgentRecord, poll: Poll, address: str | None, pace: int
 ) -> None:
     """Setting a column to the value that it has writes nothing."""
     is_new_boot = record.boot_id != poll.boot_id
     if is_new_boot:
         record.boot_id, record.booted_at = poll.boot_id, clones.booted_at(poll)
-    if is_new_boot or host.polled_at is None or now() - host.polled_at > step:
+    if is_new_boot or is_contact_due(host.polled_at, pace):
         host.polled_at, record.address = now(), address
+    record.poll_digest = digest_of(poll)
     host.agent_version = poll.agent_version
     record.arch, record.waiting_bundles = poll.arch, poll.waiting_bundles
+    record.accepts = poll.accepts
     record.uid = min(poll.uid, 2**31 - 1)  # The column is a signed 32-bit integer.

@@ -6,7 +6,7 @@ from uuid import UUID
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from tunediff.server.platform.models import OwnedRow
+from tunediff.server.platform.models import OwnedRow, PackedJson
 
 IMPORT_TRIGGER = "import"
 
@@ -39,7 +39,7 @@ class Bundle(OwnedRow):
     error: Mapped[str | None]
     analyzed_at: Mapped[datetime | None]
     finding_count: Mapped[int | None]
-    report: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    report: Mapped[dict[str, Any] | None] = mapped_column(PackedJson, deferred=True)
 
     @property
     def is_import(self) -> bool:
@@ -65,3 +65,4 @@ class BundleRetention(OwnedRow):
     __table_args__ = (UniqueConstraint("organisation_id"),)
 
     hours: Mapped[int]
+    history_days: Mapped[int | None]

@@ -10,23 +10,27 @@ from tunediff.server.bundles.models import Bundle, BundleState
 from tunediff.server.bundles.service import ANALYZE
 from tunediff.server.findings.models import Finding, FindingState
 from tunediff.server.hosts.models import Host
+from tunediff.server.jobs.models import Urgency
 from tunediff.server.jobs.service import enqueue
 
 CONTINUE = "bundles.continue_reanalysis"
-# A batch at a time, so that new uploads never wait behind a whole fleet.
+# A batch at a time, so that the queue stays short.
 HOSTS_PER_BATCH = 50
 
 
-def queue(db: Session, organisation_id: UUID, bundle_ids: Iterable[UUID | None]) -> None:
+def queue(
+    db: Session, organisation_id: UUID, bundle_ids: Iterable[UUID | None], urgency: Urgency
+) -> None:
     for bundle_id in dict.fromkeys(filter(None, bundle_ids)):
-        enqueue(db, organisation_id, ANALYZE, bundle_id=str(bundle_id))
+        enqueue(db, organisation_id, ANALYZE, urgency, bundle_id=str(bundle_id))
 
 
 def queue_host(db: Session, host: Host) -> bool:
     """Whether it has any bundle to analyse again."""
     done = select(Bundle.id).where(Bundle.host_id == host.id, Bundle.state != BundleState.PENDING)
     bundle_ids = db.scalars(done.order_by(Bundle.observed_at.desc())).all()
-    queue(db, host.organisation_id, bundle_ids)
+    queue(db, host.organisation_id, bundle_ids[:1], Urgency.AWAITED)
+    queue(db, host.organisation_id, bundle_ids[1:], Urgency.BULK)
     return bool(bundle_ids)
 
 
@@ -47,6 +51,7 @@ def queue_hosts(db: Session, organisation_id: UUID, after: UUID) -> None:
     evidence = select(Finding.latest_bundle_id).where(
         Finding.host_id.in_([host.id for host in hosts]), Finding.state != FindingState.RESOLVED
     )
-    queue(db, organisation_id, [*(host.latest_bundle_id for host in hosts), *db.scalars(evidence)])
+    bundle_ids = [*(host.latest_bundle_id for host in hosts), *db.scalars(evidence)]
+    queue(db, organisation_id, bundle_ids, Urgency.BULK)
     if len(hosts) == HOSTS_PER_BATCH:
-        enqueue(db, organisation_id, CONTINUE, after=str(hosts[-1].id))
+        enqueue(db, organisation_id, CONTINUE, Urgency.BULK, after=str(hosts[-1].id))

@@ -1,11 +1,8 @@
-from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Response
 from sqlalchemy import select
-from starlette.requests import ClientDisconnect
 
-from tunediff.engine.analysis import BundleInfo, TooLarge, inspect_bundle
 from tunediff.server.accounts.auth import Admin, Agent, Engineer, Viewer
 from tunediff.server.audit import service as audit
 from tunediff.server.bundles import reanalysis, retention, service
@@ -13,39 +10,22 @@ from tunediff.server.bundles.models import Bundle
 from tunediff.server.bundles.schemas import (
     BundleDetail,
     BundleSummary,
+    NewRetention,
     Reanalysis,
     Retention,
     UploadReceipt,
 )
+from tunediff.server.bundles.upload import Upload
 from tunediff.server.hosts.models import Host
-from tunediff.server.jobs.isolation import run_isolated
+from tunediff.server.jobs.models import Urgency
 from tunediff.server.platform.database import get_owned
 from tunediff.server.platform.dependencies import Db
 from tunediff.server.platform.downloads import download, file_of
-from tunediff.server.platform.errors import ApiError, TooLargeError
 from tunediff.server.platform.paging import Page, Paging, paginate
 
 GZIP = "application/gzip"
 
 router = APIRouter(tags=["bundles"])
-
-
-async def _body(request: Request, _agent: Agent) -> bytes:
-    """Read only from a known agent."""
-    try:
-        return await request.body()
-    except ClientDisconnect:
-        raise ApiError("The connection closed before the upload was complete.") from None
-
-
-Body = Annotated[bytes, Depends(_body)]
-
-
-def _inspect(data: Body) -> BundleInfo:
-    try:
-        return run_isolated(inspect_bundle, data)
-    except TooLarge as error:
-        raise TooLargeError(str(error)) from None
 
 
 @router.post(
@@ -54,16 +34,13 @@ def _inspect(data: Body) -> BundleInfo:
     responses={200: {"model": UploadReceipt, "description": "It was already stored"}},
     openapi_extra={"requestBody": {"required": True, **file_of(GZIP)}},
 )
-def upload_bundle(
-    agent: Agent,
-    data: Body,
-    info: Annotated[BundleInfo, Depends(_inspect)],
-    response: Response,
-    db: Db,
-) -> UploadReceipt:
-    """Store a bundle and queue its analysis. Sending it again is safe."""
+def upload_bundle(agent: Agent, upload: Upload, response: Response, db: Db) -> UploadReceipt:
+    """Store a bundle and queue its analysis. Sending it again is safe.
+
+    A busy server answers 429 with `Retry-After`.
+    """
     host = db.get_one(Host, agent.host_id)
-    receipt = service.store(db, host, info, data)
+    receipt = service.store(db, host, upload.info, upload.data, is_awaited=upload.is_awaited)
     audit.note(db, host, bundle_id=receipt.id)
     audit.routine(db)
     if receipt.duplicate:
@@ -100,7 +77,7 @@ def download_bundle(bundle_id: UUID, caller: Viewer, db: Db) -> Response:
 def reanalyze_bundle(bundle_id: UUID, caller: Engineer, db: Db) -> Reanalysis:
     """Analyse it again, with today's rules and thresholds."""
     bundle = get_owned(db, Bundle, caller.organisation_id, bundle_id)
-    reanalysis.queue(db, caller.organisation_id, [bundle.id])
+    reanalysis.queue(db, caller.organisation_id, [bundle.id], Urgency.AWAITED)
     return Reanalysis(hosts=1)
 
 
@@ -119,11 +96,11 @@ def reanalyze_fleet(caller: Admin, db: Db) -> Reanalysis:
 
 @router.get("/retention")
 def get_retention(caller: Viewer, db: Db) -> Retention:
-    return Retention(hours=retention.hours_of(db, caller.organisation_id))
+    return retention.retention_of(db, caller.organisation_id)
 
 
 @router.put("/retention")
-def set_retention(body: Retention, caller: Admin, db: Db) -> Retention:
-    retention.set_hours(db, caller.organisation_id, body.hours)
-    audit.note(db, hours=body.hours)
-    return body
+def set_retention(body: NewRetention, caller: Admin, db: Db) -> Retention:
+    retention.choose(db, caller.organisation_id, body)
+    audit.note(db, **body.model_dump(exclude_none=True))
+    return retention.retention_of(db, caller.organisation_id)

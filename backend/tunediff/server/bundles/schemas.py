@@ -40,6 +40,12 @@ class Reanalysis(Schema):
     """How many hosts have bundles that will be analysed again."""
 
 
-class Retention(Schema):
+class NewRetention(Schema):
     hours: Annotated[int, Field(ge=1, le=24 * 366 * 10)]
     """How long a bundle stays after it arrives, unless something needs it."""
+    history_days: Annotated[int, Field(ge=1, le=366 * 100)] | None = None
+    """How long resolved findings and the timeline's events stay. Left out, it is unchanged."""
+
+
+class Retention(NewRetention):
+    history_days: int

@@ -12,6 +12,7 @@ from tunediff.server.bundles.models import IMPORT_TRIGGER, Bundle, BundleContent
 from tunediff.server.bundles.schemas import UploadReceipt
 from tunediff.server.findings.service import track_findings, withdraw_findings
 from tunediff.server.hosts.models import Host
+from tunediff.server.jobs.models import Urgency
 from tunediff.server.jobs.service import enqueue
 from tunediff.server.platform.database import insert_if_new, lock
 from tunediff.server.platform.errors import ConflictError
@@ -19,12 +20,15 @@ from tunediff.server.platform.models import now
 from tunediff.server.platform.signals import Signal
 
 ANALYZE = "bundles.analyze"
+_UNASKED = ("startup", "schedule", "spike")
 
 HOST_ANALYSED = Signal[[Session, Host, Bundle, Report]]()
 """A host's latest bundle was analysed, maybe not for the first time. Its findings are current."""
 
 
-def store(db: Session, host: Host, info: BundleInfo, data: bytes) -> UploadReceipt:
+def store(
+    db: Session, host: Host, info: BundleInfo, data: bytes, *, is_awaited: bool = False
+) -> UploadReceipt:
     # Either alone can change on one machine. Another machine's files must not become its diffs.
     if info.machine_id != host.machine_id and info.hostname != host.hostname:
         raise ConflictError(
@@ -32,10 +36,13 @@ def store(db: Session, host: Host, info: BundleInfo, data: bytes) -> UploadRecei
             f"{host.hostname}. Upload it with the credential of the host that it describes."
         )
     host.last_seen_at = now()
-    return keep(db, host, info, data)
+    is_routine = info.trigger in _UNASKED and not is_awaited
+    return keep(db, host, info, data, Urgency.ROUTINE if is_routine else Urgency.AWAITED)
 
 
-def keep(db: Session, host: Host, info: BundleInfo, data: bytes) -> UploadReceipt:
+def keep(
+    db: Session, host: Host, info: BundleInfo, data: bytes, urgency: Urgency = Urgency.AWAITED
+) -> UploadReceipt:
     """Queues the analysis too. The caller has checked that the bundle is this host's."""
     if host.retired_at:
         raise ConflictError(f"{host.hostname} is retired. Bring it back on its Agent tab first.")
@@ -59,7 +66,7 @@ def keep(db: Session, host: Host, info: BundleInfo, data: bytes) -> UploadReceip
         stored_id = db.scalars(select(Bundle.id).filter_by(**identity)).one()
         return UploadReceipt(id=stored_id, duplicate=True)
     db.add(BundleContent(organisation_id=host.organisation_id, bundle_id=bundle_id, data=data))
-    enqueue(db, host.organisation_id, ANALYZE, bundle_id=str(bundle_id))
+    enqueue(db, host.organisation_id, ANALYZE, urgency, bundle_id=str(bundle_id))
     return UploadReceipt(id=bundle_id, duplicate=False)
 
 

@@ -30,6 +30,11 @@ def continue_reanalysis(db: Session, job: Job) -> None:
     reanalysis.queue_hosts(db, job.organisation_id, after=UUID(job.payload["after"]))
 
 
+@handler(retention.CONTINUE)
+def continue_expiry(db: Session, job: Job) -> None:
+    retention.expire_some(db, job.organisation_id)
+
+
 @periodic("bundles.expire", seconds=60)
 def expire(db: Session) -> None:
     retention.expire(db)

@@ -23,7 +23,7 @@ class SettingsChange(OwnedRow):
     """Settings whose values differed from one capture of a host to its next."""
 
     __tablename__ = "settings_changes"
-    __table_args__ = (Index(None, "host_id", "at"),)
+    __table_args__ = (Index(None, "host_id", "at"), Index(None, "organisation_id", "created_at"))
 
     host_id: Mapped[UUID] = mapped_column(ForeignKey("hosts.id", ondelete="CASCADE"))
     at: Mapped[datetime]

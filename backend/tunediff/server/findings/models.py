@@ -59,6 +59,7 @@ class Finding(OwnedRow):
     __table_args__ = (
         Index(None, "host_id", "state"),
         Index(None, "organisation_id", "state", "rule"),
+        Index(None, "organisation_id", "resolved_at"),
     )
 
     host_id: Mapped[UUID] = mapped_column(ForeignKey("hosts.id", ondelete="CASCADE"))
@@ -92,7 +93,7 @@ class FindingEvent(OwnedRow):
     """One step in a finding's life. It names no bundle, so that it pins none."""
 
     __tablename__ = "finding_events"
-    __table_args__ = (Index(None, "host_id", "at"),)
+    __table_args__ = (Index(None, "host_id", "at"), Index(None, "organisation_id", "created_at"))
 
     finding_id: Mapped[UUID] = mapped_column(
         ForeignKey("findings.id", ondelete="CASCADE"), index=True

@@ -19,6 +19,7 @@ from tunediff.server.findings.schemas import (
     Triage,
 )
 from tunediff.server.hosts.models import Host
+from tunediff.server.overview import totals
 from tunediff.server.platform.database import get_owned
 from tunediff.server.platform.dependencies import Db
 from tunediff.server.platform.paging import Page, Paging, paginate
@@ -64,6 +65,7 @@ def set_finding_state(finding_id: UUID, body: Triage, caller: Engineer, db: Db) 
     """Acknowledge or snooze it, undo either, or resolve one that captures cannot clear."""
     finding = get_owned(db, Finding, caller.organisation_id, finding_id)
     triage.set_state(db, finding, body, caller.name)
+    totals.forget(db, caller.organisation_id)
     audit.note(db, state=body.state, until=body.until)
     return service.show(finding)
 
@@ -87,6 +89,7 @@ def _show_mute(db: Session, mute: Mute) -> MuteDetail:
 def _spread(db: Session, mute: Mute) -> None:
     audit.note(db, mute, rule=mute.rule, host_id=mute.host_id, tag=mute.tag, reason=mute.reason)
     mutes.spread(db, mute)
+    totals.forget(db, mute.organisation_id)
 
 
 @router.get("/mutes")

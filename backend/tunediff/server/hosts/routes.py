@@ -8,11 +8,10 @@ from sqlalchemy.orm import selectinload
 
 from tunediff.server.accounts.auth import Admin, Viewer
 from tunediff.server.bundles.models import Bundle
-from tunediff.server.hosts import listing, service, tags
+from tunediff.server.hosts import listing, tags
 from tunediff.server.hosts.models import Host
 from tunediff.server.hosts.schemas import (
     Analysis,
-    FleetSummary,
     HostDetail,
     HostSummary,
     HostTags,
@@ -51,11 +50,6 @@ def _show(host: Host) -> HostSummary:
         retired_at=host.retired_at,
         is_demo=host.is_demo,
     )
-
-
-@router.get("/fleet")
-def get_fleet_summary(caller: Viewer, db: Db) -> FleetSummary:
-    return service.summarise_fleet(db, caller.organisation_id)
 
 
 @router.get("/hosts")

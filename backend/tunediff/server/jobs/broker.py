@@ -1,9 +1,11 @@
-"""The Celery application, on Redis or in memory. Its messages hold only a job's id."""
+"""The Celery application, on Redis or in memory. Its messages only say that there is work."""
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import uuid4
 
 from celery import Celery
 from kombu.exceptions import OperationalError
@@ -12,7 +14,7 @@ from sqlalchemy import event
 from sqlalchemy.orm import Session, sessionmaker
 
 from tunediff.server.jobs.registry import PERIODIC
-from tunediff.server.jobs.runner import LEASE, run_job
+from tunediff.server.jobs.runner import LEASE, Runner
 from tunediff.server.jobs.service import take_nudges
 from tunediff.server.platform.settings import Settings
 
@@ -20,6 +22,9 @@ RUN_JOB = "tunediff.run_job"
 RUN_PERIODIC = "tunediff.run_periodic"
 TIMEOUT_SECONDS = 2
 REST_SECONDS = 5
+SWEEP_BATCH = 500
+# On Redis, a higher number waits for the lower ones.
+BEHIND_CHORES = 3
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +40,11 @@ class Broker:
             _redis_options(settings.redis_url) if settings.redis_url else _memory_options()
         )
 
+        runner = Runner(sessions)
+
         @self.celery.task(name=RUN_JOB, shared=False)
-        def job_task(job_id: str) -> None:
-            run_job(sessions, UUID(job_id))
+        def job_task() -> None:
+            runner.run_next()
 
         @self.celery.task(name=RUN_PERIODIC, shared=False)
         def periodic_task(name: str) -> None:
@@ -47,15 +54,14 @@ class Broker:
         event.listen(sessions, "after_commit", self._send_nudges)
         event.listen(sessions, "after_rollback", take_nudges)
 
-    def send(self, task: str, argument: str) -> None:
-        """Never fails, and rests after an error, so that a broker outage does not slow the API."""
-        if time.monotonic() < self._resting_until:
-            return
-        try:
-            self.celery.send_task(task, [argument], retry=False, ignore_result=True)
-        except (OperationalError, RedisError, OSError) as error:
-            self._resting_until = time.monotonic() + REST_SECONDS
-            log.warning("Cannot reach the broker, so jobs wait in the database: %s", error)
+    def start_chore(self, name: str) -> None:
+        with self._tolerating_outage():
+            self.celery.send_task(RUN_PERIODIC, [name], retry=False, ignore_result=True)
+
+    def count_messages(self) -> int:
+        with self.celery.pool.acquire(block=True) as connection:
+            queue = self.celery.conf.task_default_queue
+            return int(connection.default_channel.queue_declare(queue).message_count)
 
     def is_reachable(self) -> bool:
         if self._redis_url is None:
@@ -72,8 +78,24 @@ class Broker:
             return False
 
     def _send_nudges(self, db: Session) -> None:
-        for job_id in take_nudges(db):
-            self.send(RUN_JOB, str(job_id))
+        nudges = take_nudges(db)
+        if nudges is None or time.monotonic() < self._resting_until:
+            return
+        with self._tolerating_outage():
+            lost = nudges.at_least and min(nudges.at_least - self.count_messages(), SWEEP_BATCH)
+            for _ in range(max(nudges.new, lost)):
+                self.celery.send_task(
+                    RUN_JOB, priority=BEHIND_CHORES, retry=False, ignore_result=True
+                )
+
+    @contextmanager
+    def _tolerating_outage(self) -> Iterator[None]:
+        """Nudges rest after an error, so that a broker outage does not slow the API."""
+        try:
+            yield
+        except (OperationalError, RedisError, OSError) as error:
+            self._resting_until = time.monotonic() + REST_SECONDS
+            log.warning("Cannot reach the broker, so jobs wait in the database: %s", error)
 
 
 def _common_options() -> dict[str, Any]:
@@ -85,7 +107,13 @@ def _common_options() -> dict[str, Any]:
         # The default scheduler keeps a file, and these intervals need no memory of the past.
         "beat_scheduler": "celery.beat:Scheduler",
         "beat_schedule": {
-            name: {"task": RUN_PERIODIC, "args": [name], "schedule": chore.seconds}
+            name: {
+                "task": RUN_PERIODIC,
+                "args": [name],
+                "schedule": chore.seconds,
+                # Workers that were away for a day need not run a day's worth.
+                "options": {"expires": max(chore.seconds, LEASE.total_seconds())},
+            }
             for name, chore in PERIODIC.items()
         },
     }

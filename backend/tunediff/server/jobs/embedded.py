@@ -1,16 +1,15 @@
 """A Celery worker and its schedule, on threads of the API's own process."""
 
 import time
-from datetime import timedelta
 from threading import Event, Thread
 
 from celery.worker import WorkController, state
 
-from tunediff.server.jobs.broker import RUN_PERIODIC, Broker
+from tunediff.server.jobs.broker import Broker
 from tunediff.server.jobs.registry import PERIODIC
 from tunediff.server.jobs.service import sweep
 
-GRACE_SECONDS = 5
+GRACE_SECONDS = 30
 
 
 class EmbeddedWorker:
@@ -23,7 +22,7 @@ class EmbeddedWorker:
     def start(self) -> None:
         # The nudges of the previous run went with its memory.
         with self._broker.sessions.begin() as db:
-            sweep(db, patience=timedelta(0))
+            sweep(db)
         state.should_stop = None
         self._worker.start()
         self._schedule.start()
@@ -34,7 +33,7 @@ class EmbeddedWorker:
         self._schedule.join()
         state.should_stop = 0  # type: ignore[assignment]
         # The worker looks at that flag between messages.
-        self._broker.send(RUN_PERIODIC, "jobs.sweep")
+        self._broker.start_chore("jobs.sweep")
         self._worker.join(GRACE_SECONDS)
 
     def _work(self) -> None:
@@ -54,4 +53,4 @@ class EmbeddedWorker:
             for name, moment in last_run.items():
                 if time.monotonic() - moment >= PERIODIC[name].seconds:
                     last_run[name] = time.monotonic()
-                    self._broker.send(RUN_PERIODIC, name)
+                    self._broker.start_chore(name)

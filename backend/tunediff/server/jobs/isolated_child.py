@@ -1,5 +1,6 @@
 """The child's side of `isolation`. It imports nothing of the server, to stay small."""
 
+import gc
 import pickle
 import resource
 import signal
@@ -19,10 +20,14 @@ def serve(descriptor: int, seconds: float, memory_bytes: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # The default action ends the process even inside C code, such as a runaway regex.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    # A call makes many objects that live until its end, and collecting among them finds nothing.
+    gc.set_threshold(200_000)
     connection = Connection(descriptor)
     with suppress(EOFError, ConnectionError):
         while True:
             connection.send_bytes(_answer(connection.recv_bytes(), seconds))
+            # A call leaves its input in cycles. They are all young, so this is cheap.
+            gc.collect(1)
 
 
 def _answer(call: bytes, seconds: float) -> bytes:

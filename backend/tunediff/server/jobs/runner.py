@@ -1,15 +1,18 @@
-"""Runs one job. A nudge may come twice or late, and the result is still committed once."""
+"""Chooses and runs jobs. However many workers try one, its result is committed once."""
 
 import logging
+import time
 from datetime import timedelta
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, and_, delete, update
+from sqlalchemy import ColumnElement, and_, delete, select, update
 from sqlalchemy.orm import Session, sessionmaker
 
 from tunediff.engine.model.base import InputError
 from tunediff.server.jobs.models import Job, JobState
 from tunediff.server.jobs.registry import HANDLERS
+from tunediff.server.jobs.service import is_due
+from tunediff.server.platform.log_context import log_context
 from tunediff.server.platform.models import now
 
 LEASE = timedelta(minutes=2)
@@ -19,10 +22,39 @@ FIRST_RETRY = timedelta(seconds=5)
 log = logging.getLogger(__name__)
 
 
-def run_job(sessions: sessionmaker[Session], job_id: UUID) -> None:
-    job = claim(sessions, job_id)
-    if job is None:
-        return
+class Runner:
+    """Goes round the organisations that have work, so that none can keep another waiting."""
+
+    def __init__(self, sessions: sessionmaker[Session]) -> None:
+        self._sessions = sessions
+        self._served = UUID(int=0)
+
+    def run_next(self) -> None:
+        if job := self.claim():
+            fields = {"job_id": job.id, "job": job.kind, "attempt": job.attempts}
+            with log_context(request_id=job.request_id, **fields):
+                _run(self._sessions, job)
+
+    def claim(self) -> Job | None:
+        """Take the lease on the next job that is due."""
+        turn = (Job.organisation_id <= self._served, Job.organisation_id)
+        due = select(Job.id).where(is_due()).order_by(*turn, Job.urgency, Job.due_at)
+        first = due.limit(1).with_for_update(skip_locked=True).correlate(None).scalar_subquery()
+        with self._sessions.begin() as db:
+            job = db.scalar(
+                update(Job)
+                .where(Job.id == first)
+                .values(state=JobState.RUNNING, attempts=Job.attempts + 1, due_at=now() + LEASE)
+                .returning(Job)
+                .execution_options(synchronize_session=False)
+            )
+        if job:
+            self._served = job.organisation_id
+        return job
+
+
+def _run(sessions: sessionmaker[Session], job: Job) -> None:
+    started = time.perf_counter()
     if job.attempts > MAX_ATTEMPTS:
         _fail(sessions, job, f"Its worker stopped before finishing, after {MAX_ATTEMPTS} attempts.")
         return
@@ -31,6 +63,8 @@ def run_job(sessions: sessionmaker[Session], job_id: UUID) -> None:
             HANDLERS[job.kind].run(db, job)
             if db.scalar(delete(Job).where(_still_claimed(job)).returning(Job.id)):
                 db.commit()
+                milliseconds = round(1000 * (time.perf_counter() - started), 1)
+                log.info("Job done", extra={"fields": {"duration_ms": milliseconds}})
     except InputError as error:
         _fail(sessions, job, str(error))
     except Exception as error:
@@ -40,17 +74,6 @@ def run_job(sessions: sessionmaker[Session], job_id: UUID) -> None:
             _retry_later(sessions, job, cause)
         else:
             _fail(sessions, job, cause)
-
-
-def claim(sessions: sessionmaker[Session], job_id: UUID) -> Job | None:
-    """Take the lease, unless the job is finished, leased or waiting for its retry."""
-    with sessions.begin() as db:
-        return db.scalar(
-            update(Job)
-            .where(Job.id == job_id, Job.state != JobState.FAILED, Job.due_at <= now())
-            .values(state=JobState.RUNNING, attempts=Job.attempts + 1, due_at=now() + LEASE)
-            .returning(Job)
-        )
 
 
 def _still_claimed(job: Job) -> ColumnElement[bool]:
@@ -65,6 +88,7 @@ def _retry_later(sessions: sessionmaker[Session], job: Job, cause: str) -> None:
 
 
 def _fail(sessions: sessionmaker[Session], job: Job, cause: str) -> None:
+    log.warning("Job failed: %s", cause)
     with sessions.begin() as db:
         failure = update(Job).values(state=JobState.FAILED, error=cause)
         claimed = db.scalar(failure.where(_still_claimed(job)).returning(Job.id))

@@ -1,59 +1,78 @@
-"""Queueing jobs, and finding those whose nudge was lost."""
+"""Queueing jobs, and making up for nudges that were lost.
 
-from collections.abc import Iterable
+A nudge names no job: a worker that gets one asks the database which is next.
+"""
+
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import or_, select, update
+from sqlalchemy import ColumnElement, and_, delete, func, select
 from sqlalchemy.orm import Session
 
-from tunediff.server.jobs.models import Job, JobState
+from tunediff.server.jobs.models import Job, JobState, Urgency
 from tunediff.server.platform.models import now
 
-NUDGE_AGAIN_AFTER = timedelta(seconds=30)
-SWEEP_BATCH = 500
+FAILURES_KEPT = timedelta(days=30)
 
 
-def enqueue(db: Session, organisation_id: UUID, kind: str, **payload: Any) -> UUID:
+@dataclass
+class Nudges:
+    """What to tell the broker after the commit."""
+
+    new: int = 0
+    at_least: int = 0
+    """How many the broker should hold."""
+
+
+def enqueue(
+    db: Session,
+    organisation_id: UUID,
+    kind: str,
+    urgency: Urgency = Urgency.AWAITED,
+    **payload: Any,
+) -> UUID:
     """Add a job to this transaction. A worker hears of it after the commit."""
-    moment = now()
     job = Job(
-        id=uuid4(),
-        organisation_id=organisation_id,
-        kind=kind,
-        payload=payload,
-        due_at=moment,
-        nudged_at=moment,
+        id=uuid4(), organisation_id=organisation_id, kind=kind, urgency=urgency, payload=payload
     )
     db.add(job)
-    _nudge_after_commit(db, [job.id])
+    _nudges(db).new += 1
     return job.id
 
 
-def sweep(db: Session, patience: timedelta = NUDGE_AGAIN_AFTER) -> None:
-    """Nudge retries that are due, expired leases, and jobs that have waited too long."""
-    moment = now()
-    waiting = db.scalars(
-        select(Job.id)
-        .where(
-            Job.state.in_([JobState.QUEUED, JobState.RUNNING]),
-            Job.due_at <= moment,
-            or_(Job.nudged_at < Job.due_at, Job.nudged_at <= moment - patience),
-        )
-        .order_by(Job.nudged_at)
-        .limit(SWEEP_BATCH)
-        .with_for_update(skip_locked=True)
-    ).all()
-    if waiting:
-        db.execute(update(Job).where(Job.id.in_(waiting)).values(nudged_at=moment))
-        _nudge_after_commit(db, waiting)
+def is_due() -> ColumnElement[bool]:
+    """New jobs, retries whose wait is over, and jobs whose lease has run out."""
+    return and_(Job.state.in_([JobState.QUEUED, JobState.RUNNING]), Job.due_at <= now())
 
 
-def take_nudges(db: Session) -> list[UUID]:
-    nudges: list[UUID] = db.info.pop("nudges", [])
+def sweep(db: Session) -> None:
+    """See that the broker holds a nudge for each job that is due."""
+    _nudges(db).at_least = db.scalars(select(func.count()).where(is_due())).one()
+
+
+def count_waiting(db: Session, organisation_id: UUID, kind: str) -> int:
+    """Bulk work is left out, since it delays nothing."""
+    waiting = select(func.count()).where(
+        Job.state == JobState.QUEUED,
+        Job.organisation_id == organisation_id,
+        Job.kind == kind,
+        Job.urgency < Urgency.BULK,
+    )
+    return db.scalars(waiting).one()
+
+
+def purge_failures(db: Session) -> None:
+    """The bundle or the delivery keeps the cause."""
+    db.execute(delete(Job).where(Job.state == JobState.FAILED, Job.due_at < now() - FAILURES_KEPT))
+
+
+def take_nudges(db: Session) -> Nudges | None:
+    nudges: Nudges | None = db.info.pop("nudges", None)
     return nudges
 
 
-def _nudge_after_commit(db: Session, job_ids: Iterable[UUID]) -> None:
-    db.info.setdefault("nudges", []).extend(job_ids)
+def _nudges(db: Session) -> Nudges:
+    nudges: Nudges = db.info.setdefault("nudges", Nudges())
+    return nudges

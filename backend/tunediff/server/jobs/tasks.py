@@ -7,3 +7,8 @@ from tunediff.server.jobs.registry import periodic
 @periodic("jobs.sweep", seconds=5)
 def sweep(db: Session) -> None:
     service.sweep(db)
+
+
+@periodic("jobs.purge", seconds=3600)
+def purge(db: Session) -> None:
+    service.purge_failures(db)

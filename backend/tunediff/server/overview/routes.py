@@ -3,8 +3,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from tunediff.server.accounts.auth import Viewer
-from tunediff.server.hosts.schemas import TagFilter
-from tunediff.server.overview import gains, groups
+from tunediff.server.hosts.schemas import FleetSummary, TagFilter
+from tunediff.server.overview import gains, groups, totals
 from tunediff.server.overview.schemas import FindingGroup, FixSelection, Gains
 from tunediff.server.platform.dependencies import Db
 from tunediff.server.platform.paging import Page
@@ -12,10 +12,16 @@ from tunediff.server.platform.paging import Page
 router = APIRouter(prefix="/fleet")
 
 
+@router.get("", tags=["hosts"])
+def get_fleet_summary(caller: Viewer, db: Db) -> FleetSummary:
+    """From 1,000 hosts on, it is counted every 10 seconds."""
+    return totals.summary_of(db, caller.organisation_id)
+
+
 @router.get("/findings", tags=["findings"])
 def list_finding_groups(caller: Viewer, db: Db, tag: TagFilter = None) -> Page[FindingGroup]:
     """Open findings by rule, on one page: the worst first, then the most widespread."""
-    return Page(items=groups.group_findings(db, caller.organisation_id, tag or []), next=None)
+    return Page(items=totals.groups_of(db, caller.organisation_id, tag or []), next=None)
 
 
 @router.get("/fixes", tags=["findings"])

@@ -1,12 +1,16 @@
 """What routes ask for: a transaction, the settings, the server's own address."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Annotated
+from typing import Annotated, Concatenate, ParamSpec, TypeVar
 
 from anyio import CancelScope, to_thread
 from fastapi import Depends, Request
+from sqlalchemy import Connection
 from sqlalchemy.orm import Session
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @asynccontextmanager
@@ -16,10 +20,45 @@ async def transaction(request: Request) -> AsyncIterator[Session]:
         db: Session = request.app.state.runtime.sessions()
         try:
             yield db
-            await to_thread.run_sync(db.commit)
-        finally:
+            await to_thread.run_sync(_commit_and_close, db)
+        except BaseException:
             with CancelScope(shield=True):
                 await to_thread.run_sync(db.close)
+            raise
+
+
+def _commit_and_close(db: Session) -> None:
+    db.commit()
+    db.close()
+
+
+async def in_transaction(
+    request: Request, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """A short transaction of its own, in one visit to a thread."""
+
+    def run() -> T:
+        with request.app.state.runtime.sessions.begin() as db:
+            return work(db, *args, **kwargs)
+
+    async with request.app.state.connections:
+        return await to_thread.run_sync(run)
+
+
+async def in_autocommit(
+    request: Request,
+    work: Callable[Concatenate[Connection, P], T],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    """For single statements that are run so often that a session's cost matters."""
+
+    def run() -> T:
+        with request.app.state.runtime.engine.connect() as connection:
+            return work(connection.execution_options(isolation_level="AUTOCOMMIT"), *args, **kwargs)
+
+    async with request.app.state.connections:
+        return await to_thread.run_sync(run)
 
 
 async def _db(request: Request) -> AsyncIterator[Session]:

@@ -1,7 +1,9 @@
 """The base of every table, and column types that behave alike on SQLite and PostgreSQL."""
 
 import enum
+import json
 import re
+import zlib
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID, uuid4
@@ -13,6 +15,7 @@ from sqlalchemy import (
     Dialect,
     Enum,
     ForeignKey,
+    LargeBinary,
     MetaData,
     SQLColumnExpression,
     Text,
@@ -50,6 +53,19 @@ class StorableText(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and _UNSTORABLE.sub("\ufffd", value)
+
+
+class PackedJson(TypeDecorator[dict[str, Any]]):
+    """For a large document that no query looks into. SQLite would not compress it."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: dict[str, Any] | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else zlib.compress(json.dumps(value).encode(), 4)
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> dict[str, Any] | None:
+        return None if value is None else dict(json.loads(zlib.decompress(value)))
 
 
 def containing(column: SQLColumnExpression[Any], text: str) -> ColumnElement[bool]:

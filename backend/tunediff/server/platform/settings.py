@@ -31,6 +31,7 @@ class Settings(BaseSettings):
     redis_url: str | None = Field(default=None, repr=False)
     public_url: str | None = None
     max_upload_bytes: int = Field(default=32 * 2**20, gt=0)
+    max_waiting_bundles: int = Field(default=500, gt=0)
     session_hours: int = Field(default=12, gt=0, le=24 * 365)
     session_idle_minutes: int = Field(default=120, ge=5, le=60 * 24 * 365)
     oidc_issuer: str | None = None

@@ -10,6 +10,7 @@ from tunediff.server.agents.models import OrderKind
 from tunediff.server.agents.schemas import AgentStatus, CollectRequest, OrderProgress
 from tunediff.server.audit import service as audit
 from tunediff.server.hosts.models import Host
+from tunediff.server.overview import totals
 from tunediff.server.platform.database import get_owned
 from tunediff.server.platform.dependencies import Db
 
@@ -47,9 +48,11 @@ def revoke_agent_credential(host_id: UUID, caller: Admin, db: Db) -> None:
 def retire_host(host_id: UUID, caller: Admin, db: Db) -> None:
     """Take the host out of the fleet, and pause its agent. Its history stays."""
     service.retire(db, get_owned(db, Host, caller.organisation_id, host_id))
+    totals.forget(db, caller.organisation_id)
 
 
 @router.delete("/retirement", status_code=204)
 def restore_host(host_id: UUID, caller: Admin, db: Db) -> None:
     """Bring a retired host back. An agent that still runs there resumes."""
     get_owned(db, Host, caller.organisation_id, host_id).retired_at = None
+    totals.forget(db, caller.organisation_id)

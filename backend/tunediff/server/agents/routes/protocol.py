@@ -1,13 +1,20 @@
 """What agents call."""
 
+from collections.abc import Callable, Coroutine
+from typing import Any
+
 from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import ValidationError
+from starlette.requests import ClientDisconnect
 
 from tunediff.server.accounts.auth import Agent
-from tunediff.server.agents import clones, credentials, polling
+from tunediff.server.agents import clones, credentials, polling, quiet_polls
 from tunediff.server.agents.schemas import Enrollment, EnrollRequest, Poll, PollAnswer
 from tunediff.server.audit import service as audit
 from tunediff.server.hosts.models import Host
-from tunediff.server.platform.dependencies import Db, client_address
+from tunediff.server.platform.dependencies import Db, client_address, in_autocommit
+from tunediff.server.platform.errors import ApiError
 from tunediff.server.platform.problems import problem
 
 router = APIRouter()
@@ -19,7 +26,6 @@ def enroll_agent(body: EnrollRequest, db: Db) -> Enrollment:
     return credentials.enroll(db, body)
 
 
-@router.post("/agent/poll", response_model=PollAnswer)
 def poll_for_orders(body: Poll, agent: Agent, request: Request, db: Db) -> PollAnswer | Response:
     """Say that the agent is alive, report on its orders, and fetch new ones."""
     audit.skip(db)
@@ -28,6 +34,46 @@ def poll_for_orders(body: Poll, agent: Agent, request: Request, db: Db) -> PollA
         return answer
     # Returned and not raised, so that the note about the clone is committed.
     return problem(409, clones.explain(host), code="cloned")
+
+
+async def _answer_if_quiet(request: Request) -> Response | None:
+    scheme, _, credential = request.headers.get("authorization", "").partition(" ")
+    agent = scheme == "Bearer" and await in_autocommit(request, quiet_polls.find, credential)
+    if not agent:
+        return None
+    request.state.is_known_sender = True
+    try:
+        poll = Poll.model_validate_json(await request.body())
+    except ValidationError:
+        return None
+    except ClientDisconnect:
+        raise ApiError("The connection closed before the poll was complete.") from None
+    if agent.has_news(poll, client_address(request)):
+        return None
+    if agent.is_contact_due():
+        await in_autocommit(request, quiet_polls.note_contact, agent)
+    return Response(agent.answer().model_dump_json(), media_type="application/json")
+
+
+class _PollRoute(APIRoute):
+    """A fleet polls 100 times a second, and a route's dependencies cost more than a quiet poll."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        in_full = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            return await _answer_if_quiet(request) or await in_full(request)
+
+        return handle
+
+
+router.add_api_route(
+    "/agent/poll",
+    poll_for_orders,
+    methods=["POST"],
+    response_model=PollAnswer,
+    route_class_override=_PollRoute,
+)
 
 
 @router.post("/agent/credential", status_code=201)

@@ -1,0 +1,57 @@
+from datetime import timedelta
+from uuid import UUID
+
+import pytest
+
+from tests.server.agents.scenes import connected, last_polled, poll, status
+from tests.server.harness import ok, refused
+from tests.server.statements import statements_of
+from tunediff.server.agents import orders, polling
+from tunediff.server.hosts.models import Host
+
+
+@pytest.fixture
+def host(unattended, monkeypatch):
+    monkeypatch.setattr(polling.PACE, "seconds", lambda _: 10)
+    return connected(unattended)
+
+
+def test_a_poll_without_news_is_one_query(unattended, host):
+    with statements_of(unattended) as statements:
+        answer = ok(poll(host.client))
+    assert answer == {"orders": [], "poll_seconds": 10, "paused": False}
+    assert statements == ["SELECT"]
+
+
+def test_a_poll_without_news_keeps_its_agent_connected(unattended, host):
+    last_polled(host, minutes=11)
+    with statements_of(unattended) as statements:
+        ok(poll(host.client))
+    assert statements == ["SELECT", "UPDATE"]
+    assert status(unattended.user("viewer"), host)["connection"] == "connected"
+
+
+@pytest.mark.parametrize(
+    ("said", "shown", "value"),
+    [("waiting_bundles", "waiting_bundles", 3), ("agent_version", "version", "9.0")],
+)
+def test_news_is_recorded(unattended, host, said, shown, value):
+    ok(poll(host.client, **{said: value}))
+    assert status(unattended.user("viewer"), host)[shown] == value
+
+
+def test_a_new_address_is_recorded_with_the_next_contact(unattended, host):
+    moved = unattended.client(address="192.0.2.7")
+    moved.headers.update(host.client.headers)
+    last_polled(host, minutes=2)
+    ok(poll(moved))
+    assert status(unattended.user("viewer"), host)["address"] == "192.0.2.7"
+
+
+def test_a_poll_without_news_is_hurried_and_refused_like_any(unattended, host):
+    with unattended.sessions.begin() as db:
+        orders.hurry(db, db.get(Host, UUID(host.id)), timedelta(hours=1))
+    assert ok(poll(host.client))["poll_seconds"] == 1
+    assert "hostname" in refused(host.client.post("/api/v1/agent/poll", json={}), 422)
+    unattended.user("admin").delete(f"/api/v1/hosts/{host.id}/agent/credential")
+    assert "revoked" in refused(poll(host.client), 401)

@@ -1,0 +1,89 @@
+"""Back-pressure: an upload that would swamp the server is told when to come back.
+
+Limits are for each organisation, so that one's outage costs the others nothing. The agent keeps
+a refused bundle, and sends it again.
+"""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import NoReturn
+from uuid import UUID
+
+from anyio import CapacityLimiter
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from tunediff.server.agents.models import Order, OrderKind, OrderState
+from tunediff.server.bundles.service import ANALYZE
+from tunediff.server.jobs.service import count_waiting
+from tunediff.server.platform.errors import TooManyRequestsError
+from tunediff.server.platform.models import now
+
+# An upload takes a place for each MiB begun, which bounds both their number and their memory.
+PLACES = 32
+PLACE_BYTES = 2**20
+RETURNS_A_SECOND = 20
+SHORTEST_WAIT, LONGEST_WAIT = 5, 120
+
+
+@dataclass(frozen=True)
+class Standing:
+    is_awaited: bool
+    """Someone has ordered something of this host, and may be waiting for its bundles."""
+    backlog: int
+
+
+def standing_of(db: Session, organisation_id: UUID, host_id: UUID) -> Standing:
+    ordered = exists().where(
+        Order.host_id == host_id,
+        Order.expires_at > now(),
+        Order.kind != OrderKind.ROTATE_CREDENTIAL,
+        Order.state != OrderState.FAILED,
+    )
+    is_awaited = db.scalars(select(ordered)).one()
+    return Standing(is_awaited, count_waiting(db, organisation_id, ANALYZE))
+
+
+@dataclass
+class Gate:
+    """One organisation's uploads in this process. Only the event loop touches it."""
+
+    checkers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2))
+    """Threads for checking archives, apart from those that serve other requests."""
+    _taken: int = 0
+    _last_return: float = 0
+
+    @contextmanager
+    def admit(self, standing: Standing, size: int, most_waiting: int) -> Iterator[None]:
+        if standing.backlog >= most_waiting and not standing.is_awaited:
+            self._refuse(f"{standing.backlog:,} bundles are waiting for analysis.", standing)
+        if self._taken >= PLACES * (2 if standing.is_awaited else 1):
+            self._refuse("Too many bundles are arriving at once.", standing)
+        places = 1 + size // PLACE_BYTES
+        self._taken += places
+        try:
+            yield
+        finally:
+            self._taken -= places
+
+    def _refuse(self, cause: str, standing: Standing) -> NoReturn:
+        seconds = SHORTEST_WAIT if standing.is_awaited else self._next_wait()
+        detail = f"{cause} Send this one again in {seconds} seconds."
+        raise TooManyRequestsError(detail, retry_seconds=seconds)
+
+    def _next_wait(self) -> int:
+        """Each gets a moment of its own, so that a crowd does not come back as a crowd."""
+        moment = monotonic()
+        wait = max(self._last_return - moment + 1 / RETURNS_A_SECOND, SHORTEST_WAIT)
+        if wait > LONGEST_WAIT:
+            return random.randint(LONGEST_WAIT // 2, LONGEST_WAIT)
+        self._last_return = moment + wait
+        return math.ceil(wait)
+
+
+GATES: defaultdict[UUID, Gate] = defaultdict(Gate)

@@ -1,0 +1,70 @@
+"""Receiving an agent's bundle: admitted, read and checked, with no transaction open."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+from typing import Annotated
+
+from anyio import move_on_after, to_thread
+from fastapi import Depends, Request
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from tunediff.engine.analysis import BundleInfo, TooLarge, inspect_bundle
+from tunediff.server.accounts.auth import Agent
+from tunediff.server.bundles.admission import GATES, standing_of
+from tunediff.server.jobs.isolation import run_isolated
+from tunediff.server.platform.dependencies import in_transaction
+from tunediff.server.platform.errors import ApiError, TooLargeError, TooManyRequestsError
+
+# An agent gives up after two minutes.
+BODY_SECONDS = 150
+
+
+@dataclass(frozen=True)
+class ReceivedBundle:
+    data: bytes
+    info: BundleInfo
+    is_awaited: bool
+
+
+async def _receive(request: Request, agent: Agent) -> AsyncIterator[ReceivedBundle]:
+    settings, gate = request.app.state.runtime.settings, GATES[agent.organisation_id]
+    standing = await in_transaction(request, standing_of, agent.organisation_id, agent.host_id)
+    declared = request.headers.get("content-length", "")
+    size = int(declared) if declared.isdecimal() else settings.max_upload_bytes
+    async with AsyncExitStack() as admitted:
+        try:
+            admitted.enter_context(gate.admit(standing, size, settings.max_waiting_bundles))
+        except TooManyRequestsError:
+            await _discard(request)
+            raise
+        data = await _read(request)
+        info = await to_thread.run_sync(_inspect, data, limiter=gate.checkers)
+        yield ReceivedBundle(data, info, standing.is_awaited)
+
+
+async def _read(request: Request) -> bytes:
+    try:
+        with move_on_after(BODY_SECONDS):
+            return await request.body()
+    except ClientDisconnect:
+        raise ApiError("The connection closed before the upload was complete.") from None
+    raise HTTPException(408, f"The upload took longer than {BODY_SECONDS} seconds.")
+
+
+async def _discard(request: Request) -> None:
+    """Closing with unread data resets the connection, and the sender would miss the answer."""
+    with suppress(ClientDisconnect), move_on_after(BODY_SECONDS):
+        async for _ in request.stream():
+            pass
+
+
+def _inspect(data: bytes) -> BundleInfo:
+    try:
+        return run_isolated(inspect_bundle, data)
+    except TooLarge as error:
+        raise TooLargeError(str(error)) from None
+
+
+Upload = Annotated[ReceivedBundle, Depends(_receive, scope="function")]
