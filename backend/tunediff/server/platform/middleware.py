@@ -1,6 +1,9 @@
-"""What applies to every request: a size limit and security headers."""
+"""What applies to every request: limits on its body, and security headers."""
 
+import asyncio
+import re
 from collections.abc import Awaitable, Callable
+from itertools import accumulate
 
 from fastapi import Request
 from sqlalchemy.exc import OperationalError
@@ -12,6 +15,9 @@ from tunediff.server.platform.errors import ApiError
 from tunediff.server.platform.problems import DATABASE_AWAY
 
 JSON_LIMIT = 2**20
+MAX_JSON_DEPTH = 32
+BODY_SILENCE_SECONDS = 60
+_NOT_BRACKETS = re.compile(rb""""(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++""", re.DOTALL)
 SECURITY_HEADERS = {
     # The component and chart libraries set styles inline. Scripts come from this server only.
     "Content-Security-Policy": (
@@ -70,23 +76,31 @@ class BodyGuard:
             return
         declared = Headers(scope=scope).get("content-length", "")
         limit: int | None = None
-        received = 0
+        received, is_whole = 0, False
+        parsed = bytearray()
 
         async def receive_within_limit() -> Message:
-            nonlocal limit, received
+            nonlocal limit, received, is_whole
+            if is_whole:  # A response that streams listens for the client to leave.
+                return await receive()
             if limit is None:
                 # By the first read, the router has chosen a route.
                 limit = await self._open(scope)
                 _check_size(int(declared) if declared.isdecimal() else 0, limit)
-            message = await receive()
-            received += len(message.get("body", b""))
+            message = await _unless_silent(receive)
+            body, is_whole = message.get("body", b""), not message.get("more_body")
+            received += len(body)
             _check_size(received, limit)
+            if _is_parsed(scope):
+                parsed.extend(body)
+                if is_whole:
+                    _check_depth(parsed)
             return message
 
         await self.app(scope, receive_within_limit, send)
 
     async def _open(self, scope: Scope) -> int:
-        if getattr(scope.get("route"), "body_field", None) is None:
+        if not _is_parsed(scope):
             limit: int = scope.get("state", {}).get("body_limit", self.upload_limit)
             return limit
         # FastAPI turns any error but an HTTPException into "There was an error parsing the body".
@@ -97,6 +111,28 @@ class BodyGuard:
         except OperationalError as error:
             raise HTTPException(503, DATABASE_AWAY, {"Retry-After": "10"}) from error
         return min(JSON_LIMIT, self.upload_limit)
+
+
+def _is_parsed(scope: Scope) -> bool:
+    return getattr(scope.get("route"), "body_field", None) is not None
+
+
+async def _unless_silent(receive: Receive) -> Message:
+    """A sender that has gone without a word would hold its share of the server for ever."""
+    try:
+        async with asyncio.timeout(BODY_SILENCE_SECONDS):
+            return await receive()
+    except TimeoutError:
+        detail = f"The upload stalled: nothing came for {BODY_SILENCE_SECONDS} seconds."
+        raise HTTPException(408, detail, {"Connection": "close"}) from None
+
+
+def _check_depth(json: bytearray) -> None:
+    if json.count(b"[") + json.count(b"{") <= MAX_JSON_DEPTH:
+        return
+    depths = accumulate(1 if bracket in b"[{" else -1 for bracket in _NOT_BRACKETS.sub(b"", json))
+    if any(depth > MAX_JSON_DEPTH for depth in depths):
+        raise HTTPException(422, f"The JSON nests too deeply: the limit is {MAX_JSON_DEPTH}.")
 
 
 def _check_size(size: int, limit: int) -> None:

@@ -10,10 +10,9 @@ from functools import cached_property
 
 from tunediff.engine.facts.config.setting import Setting, Version, parse_version
 from tunediff.engine.formats.config.file import ConfigError, ConfigFile, Files, printable
-from tunediff.engine.formats.config.nginx import MAX_DEPTH, Directive, parse_nginx
+from tunediff.engine.formats.config.nginx import MAX_DEPTH, MAX_DIRECTIVES, Directive, parse_nginx
 from tunediff.engine.model.base import Source
 
-MAX_DIRECTIVES = 500_000
 _DEFAULTS = {"worker_connections": "512", "worker_processes": "1", "keepalive_timeout": "75s"}
 # These ship with nginx and hold nothing that is tuned here.
 _STOCK_INCLUDES = {"mime.types", "fastcgi_params", "fastcgi.conf", "scgi_params", "uwsgi_params"}
@@ -160,10 +159,14 @@ class _Loader:
     def expand(
         self, parent: Node, file: ConfigFile, body: list[Directive], via: Node | None, depth: int
     ) -> None:
+        self._count += not body  # An empty file takes time too.
         for directive in body:
             self._count += 1
-            if depth > MAX_DEPTH or self._count > MAX_DIRECTIVES:
-                raise file.error_at(directive.start, "includes loop or expand too far")
+            if depth > MAX_DEPTH:
+                raise file.error_at(directive.start, f"includes loop or nest over {MAX_DEPTH} deep")
+            if self._count > MAX_DIRECTIVES:
+                cause = f"includes expand to over {MAX_DIRECTIVES:,} directives"
+                raise file.error_at(directive.start, cause)
             node = Node(file, directive, parent, included_by=via)
             parent.children.append(node)
             if directive.children:

@@ -3,6 +3,7 @@
 import io
 import tarfile
 import zlib
+from typing import cast
 
 from tunediff.engine.formats.bundle.errors import NotABundle, TooLarge, Truncated
 
@@ -10,17 +11,31 @@ MIB = 1024 * 1024
 MAX_BUNDLE_BYTES = 32 * MIB
 MAX_EXPANDED_BYTES = 128 * MIB
 MAX_MEMBERS = 20_000
+MAX_TAR_HEADER_BYTES = 16 * 1024
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _CUT_OFF = "The bundle is truncated: it ends before its last member. Copy or collect it again."
+
+
+class BoundedTarInfo(tarfile.TarInfo):
+    """tarfile reads a long name or an extended header whole, and searches it in quadratic time."""
+
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        if self.size < 0:
+            raise tarfile.ReadError("negative size")
+        if self.type in b"LKxgX" and self.size > MAX_TAR_HEADER_BYTES:
+            raise TooLarge(
+                f"The archive has a name or a header of over {MAX_TAR_HEADER_BYTES >> 10} KiB."
+            )
+        return cast(tarfile.TarInfo, super()._proc_member(archive))  # type: ignore[misc]
 
 
 def unpack(data: bytes) -> dict[str, bytes]:
     """The regular files of a .tar.gz, by name."""
     tar = _decompress(data)
     try:
-        archive = tarfile.open(fileobj=io.BytesIO(tar), mode="r:", errors="replace")  # noqa: SIM115
-    except (tarfile.TarError, ValueError, RecursionError):
+        archive = tarfile.TarFile(fileobj=io.BytesIO(tar), errors="replace", tarinfo=BoundedTarInfo)
+    except (tarfile.TarError, ValueError, OverflowError, RecursionError):
         raise NotABundle("it is compressed with gzip, but holds no tar archive") from None
     members = {}
     try:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from tunediff.engine.formats.config.file import BOM, ConfigFile
 
 MAX_DEPTH = 100
+MAX_DIRECTIVES = 500_000
+MAX_WORDS = 1_000_000
 
 # The gap before a token, and then a word that needs no unquoting, or any other character.
 _TOKEN = re.compile(
@@ -29,7 +31,7 @@ class Word(NamedTuple):
     end: int
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Directive:
     words: tuple[Word, ...]
     opener: int
@@ -50,8 +52,11 @@ def parse_nginx(file: ConfigFile) -> list[Directive]:
     open_blocks: list[Directive] = []
     words: list[Word] = []
     at = int(text.startswith(BOM))
+    directives = words_before = 0
     while (token := _TOKEN.match(text, at)) and token.lastgroup:
         at = token.start(token.lastgroup)
+        if directives > MAX_DIRECTIVES or words_before + len(words) > MAX_WORDS:
+            raise file.error_at(at, f"over {MAX_DIRECTIVES:,} directives or {MAX_WORDS:,} words")
         char = text[at]
         if plain := token["plain"]:
             words.append(Word(plain, at, at := token.end()))
@@ -71,6 +76,7 @@ def parse_nginx(file: ConfigFile) -> list[Directive]:
                 open_blocks.append(directive)
             if len(open_blocks) > MAX_DEPTH:
                 raise file.error_at(at, f"blocks nest more than {MAX_DEPTH} deep")
+            directives, words_before = directives + 1, words_before + len(words)
             words, at = [], directive.end
     if words:
         raise file.error_at(words[0].start, 'this directive does not end with ";"')

@@ -10,9 +10,27 @@ import yaml
 from tunediff.engine.formats.config.entry import Entry
 from tunediff.engine.formats.config.file import ConfigError, ConfigFile
 
+MAX_BYTES = 2 * 2**20
+MAX_DEPTH = 100
+MAX_KEY_LENGTH = 1000
 MAX_NODES = 100_000
 """Aliases can make a small file expand without end."""
 _SHALLOW = 4096
+_TOO_DEEP = f"nests more than {MAX_DEPTH} deep"
+_TOO_MANY = f"expands to more than {MAX_NODES:,} values"
+
+
+class _BoundedLoader(yaml.SafeLoader):
+    _depth = _nodes = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        self._depth, self._nodes = self._depth + 1, self._nodes + 1
+        if self._depth > MAX_DEPTH or self._nodes > MAX_NODES:
+            cause = _TOO_DEEP if self._depth > MAX_DEPTH else _TOO_MANY
+            raise yaml.MarkedYAMLError(problem=cause, problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
 
 
 def compose_yaml(file: ConfigFile) -> list[yaml.Node]:
@@ -21,6 +39,8 @@ def compose_yaml(file: ConfigFile) -> list[yaml.Node]:
 
 
 def _compose(file: ConfigFile) -> list[yaml.Node]:
+    if len(file.data) > MAX_BYTES:
+        raise ConfigError(file.path, None, f"is larger than the limit of {MAX_BYTES >> 20} MiB")
     # One character for another, so that offsets hold in a file that is not UTF-8.
     text = re.sub("[\ud800-\udfff]", "\ufffd", file.text)
     # libyaml is far faster, but differs over tabs and offsets, and nests without a limit.
@@ -28,14 +48,14 @@ def _compose(file: ConfigFile) -> list[yaml.Node]:
         with suppress(yaml.YAMLError, ValueError):
             return list(yaml.compose_all(text, Loader=yaml.CSafeLoader))
     try:
-        return list(yaml.compose_all(text, Loader=yaml.SafeLoader))
+        return list(yaml.compose_all(text, Loader=_BoundedLoader))
     except yaml.MarkedYAMLError as error:
         offset = error.problem_mark.index if error.problem_mark else 0
         raise file.error_at(offset, f"not valid YAML: {error.problem}") from error
     except yaml.reader.ReaderError as error:
         raise file.error_at(error.position, f"not valid YAML: {error.reason}") from error
-    except (RecursionError, ValueError, OverflowError) as error:
-        raise ConfigError(file.path, None, "nests too deeply or has a bad escape") from error
+    except (ValueError, OverflowError) as error:
+        raise ConfigError(file.path, None, "has a bad escape") from error
 
 
 def parse_yaml(file: ConfigFile) -> list[list[Entry]]:
@@ -51,7 +71,9 @@ def _flatten(
     file: ConfigFile, node: yaml.Node, key: str, key_start: int, visits: Iterator[int]
 ) -> Iterator[Entry]:
     if next(visits) > MAX_NODES:
-        raise ConfigError(file.path, None, f"expands to more than {MAX_NODES:,} values")
+        raise ConfigError(file.path, None, _TOO_MANY)
+    if len(key) > MAX_KEY_LENGTH:
+        raise file.error_at(key_start, f"this key's path has over {MAX_KEY_LENGTH:,} characters")
     if isinstance(node, yaml.MappingNode):
         for name, child in _pairs(file, node):
             merged = name.value == "<<"

@@ -21,6 +21,7 @@ from tunediff.engine.model.base import InputError
 
 GZIP_MAGIC = b"\x1f\x8b"
 
+MAX_EXPANDED_BYTES = 2 * 2**30
 _HEAD_CHARS = 256 * 1024
 _MAX_HEADS = 64
 _MAX_LINE_CHARS = 1024 * 1024
@@ -72,6 +73,7 @@ def read_runs(stream: BinaryIO) -> tuple[LoadTestRun, ...]:
 def _decoded(stream: BinaryIO) -> Iterator[TextIO]:
     if _peek(stream) == GZIP_MAGIC:
         stream = cast(BinaryIO, gzip.GzipFile(fileobj=stream, mode="rb"))
+        _check_expansion(stream)
     # PowerShell's `>` writes UTF-16.
     is_utf16 = _peek(stream) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     text = io.TextIOWrapper(stream, encoding="utf-16" if is_utf16 else "utf-8", errors="replace")
@@ -79,6 +81,16 @@ def _decoded(stream: BinaryIO) -> Iterator[TextIO]:
         yield text
     finally:
         text.detach()  # The stream is the caller's to close.
+
+
+def _check_expansion(unpacked: BinaryIO) -> None:
+    """Unpacking is far quicker than reading, so this comes first."""
+    while unpacked.read(2**20):
+        if unpacked.tell() > MAX_EXPANDED_BYTES:
+            raise InputError(
+                f"The gzip file expands to over {MAX_EXPANDED_BYTES >> 30} GiB. Unpack it, and use "
+                "the output of `tunediff loadtest show --json` for it."
+            )
 
 
 def _peek(stream: BinaryIO) -> bytes:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, cast
 
-from tunediff.engine.formats.bundle.archive import MIB
+from tunediff.engine.formats.bundle.archive import MIB, BoundedTarInfo
 from tunediff.engine.formats.bundle.errors import TooLarge
 from tunediff.engine.formats.bundle.manifest import FORMAT
 from tunediff.engine.formats.pasted import sos
@@ -24,14 +24,18 @@ MAX_FILES = 2_000
 _MAX_SCANNED_BYTES = 2048 * MIB
 _MAX_SCANNED_MEMBERS = 200_000
 _MAX_DEPTH = 3
-_LARGEST_TAR_HEADER = MIB
+_MAX_XZ_MEMORY = 128 * MIB
 _COMPRESSORS: dict[bytes, Callable[[IO[bytes]], object]] = {
     b"\x1f\x8b": gzip.open,
-    b"\xfd7zXZ\0": lzma.open,
+    b"\xfd7zXZ\0": lambda stream: _open_xz(stream),
     b"BZh": bz2.open,
 }
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, OSError)
 _UNSUPPORTED = (NotImplementedError, RuntimeError, ValueError, OverflowError)
+
+
+class _UnreadableError(Exception):
+    """An archive that is not safe to open. The files beside it are still read."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,8 @@ class _Opener:
             try:
                 for member in self._members_of(file):
                     self.add(member, depth + 1)
+            except _UnreadableError as error:
+                self._keep(UserFile(file.name, b"", str(error)))
             except (*_DAMAGE, *_UNSUPPORTED):
                 cause = "The archive is damaged, cut off or encrypted. Copy or pack it again."
                 self._keep(UserFile(file.name, b"", cause))
@@ -106,11 +112,7 @@ class _Opener:
     def _members_of(self, file: UserFile) -> Iterator[UserFile]:
         stream: IO[bytes] = io.BytesIO(file.data)
         if file.data.startswith(b"PK"):
-            with zipfile.ZipFile(stream) as archive:
-                entries = (entry for entry in archive.infolist() if not entry.is_dir())
-                yield from self._wanted(
-                    file.name, ((e.filename, e.file_size, archive.open(e)) for e in entries)
-                )
+            yield from self._wanted(file.name, _zip_members(file.data))
             return
         for magic, decompress in _COMPRESSORS.items():
             if file.data.startswith(magic):
@@ -123,7 +125,7 @@ class _Opener:
             yield UserFile(posixpath.splitext(file.name)[0], stream.read(MAX_TEXT_BYTES + 1))
 
     def _tar_members(self, stream: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes] | None]]:
-        with tarfile.open(fileobj=stream, mode="r:", errors="replace", tarinfo=_TarInfo) as archive:
+        with tarfile.TarFile(fileobj=stream, errors="replace", tarinfo=BoundedTarInfo) as archive:
             for member in archive:
                 regular = member.isreg() and not member.issparse()
                 yield member.name, member.size, archive.extractfile(member) if regular else None
@@ -150,13 +152,31 @@ class _Opener:
             yield UserFile(archive, b"", sos.passed_over(passed_over))
 
 
-class _TarInfo(tarfile.TarInfo):
-    """tarfile reads a long name or an extended header whole, however large it claims to be."""
+def _zip_members(data: bytes) -> Iterator[tuple[str, int, IO[bytes] | None]]:
+    # zipfile builds its whole index before it gives out a member.
+    _limit(data.count(b"PK\1\2"), _MAX_SCANNED_MEMBERS, f"{_MAX_SCANNED_MEMBERS:,} archive members")
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for entry in archive.infolist():
+            # With any other method, zipfile expands all that it reads, however little is asked for.
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise _UnreadableError(
+                    "The zip is not compressed with deflate. Pack it with `zip`."
+                )
+            if not entry.filename.endswith("/"):
+                yield entry.filename, entry.file_size, archive.open(entry)
 
-    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
-        if self.size < 0 or (self.type in b"LKxgX" and self.size > _LARGEST_TAR_HEADER):
-            raise tarfile.ReadError("oversized header")
-        return cast(tarfile.TarInfo, super()._proc_member(archive))  # type: ignore[misc]
+
+def _open_xz(stream: IO[bytes]) -> lzma.LZMAFile:
+    """Its header chooses how much memory to take. `xz -9` asks for 65 MiB."""
+    try:
+        lzma.LZMADecompressor(memlimit=_MAX_XZ_MEMORY).decompress(stream.read(4096), 1)
+    except lzma.LZMAError as error:
+        if "Memory" in str(error):
+            raise _UnreadableError(
+                f"It needs over {_MAX_XZ_MEMORY // MIB} MiB of memory to unpack. Pack it with `xz`."
+            ) from None
+    stream.seek(0)
+    return lzma.LZMAFile(stream)
 
 
 def _is_archive(data: bytes) -> bool:

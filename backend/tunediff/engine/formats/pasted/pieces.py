@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from itertools import groupby
+from itertools import chain, groupby, islice
 
 from pydantic import BaseModel, Field
 
@@ -61,14 +61,16 @@ def pieces_of(file: UserFile, read_as: Mapping[str, str]) -> Iterator[tuple[Piec
     is_config = configs.is_named_as_config(name) or (
         kind is not None and not transcript.starts_with_prompt(text)
     )
-    parts = list(transcript.split(name, text, comments=is_config or forced in configs.FORMATS))
+    parts = transcript.split(name, text, comments=is_config or forced in configs.FORMATS)
     if not forced:
-        parts = [
+        parts = (
             (run, host) for block, host in parts for one in _by_file(block) for run in _unmixed(one)
-        ]
-    for block, host in parts:
+        )
+    # The rest are cut only as they are asked for, because there may be far too many.
+    first = list(islice(parts, 2))
+    for block, host in chain(first, parts):
         piece = Piece(name=name, host=host, clock=block.clock)
-        untouched = len(parts) == 1 and block.text == text
+        untouched = len(first) == 1 and block.text == text
         if not untouched:
             piece.line = block.first_line
             piece.command = block.command = redact("output", block.command)[0]
@@ -81,7 +83,7 @@ def pieces_of(file: UserFile, read_as: Mapping[str, str]) -> Iterator[tuple[Piec
             yield piece, _config(piece, block, kind or "", file.data if untouched else None)
         else:
             yield piece, _output(piece, block, chosen)
-    if not parts:
+    if not first:
         yield Piece(name=name, notes=("It has commands, but no output.",)), b""
 
 
