@@ -18,7 +18,7 @@ type vector struct {
 	Lines               []int `json:"redacted_lines"`
 }
 
-func vectors(t *testing.T) []vector {
+func vectors(t testing.TB) []vector {
 	text, err := os.ReadFile("../../../testdata/redaction-vectors.json")
 	testhost.Must(t, err)
 	var file struct{ Vectors []vector }

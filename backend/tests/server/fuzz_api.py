@@ -1,0 +1,66 @@
+"""Schemathesis on every route, on both databases. `tests.fuzz.api` runs it, off the network."""
+
+import os
+import socket
+from collections import Counter
+from random import Random
+
+import pytest
+import schemathesis
+
+from tests.fuzz.callers import Caller
+from tests.server.access.calls import routes_of
+from tunediff.server.app import Api
+
+assert [name for _, name in socket.if_nameindex()] == ["lo"], "run it through tests.fuzz.api"
+
+SEED, EXAMPLES = int(os.environ["FUZZ_SEED"]), int(os.environ["FUZZ_EXAMPLES"])
+BOUNDARIES = bool(os.environ["FUZZ_BOUNDARIES"])
+DOCUMENT = Api().openapi()
+ROUTES = {route.name: route for route in routes_of(DOCUMENT)}
+CONFIG = {
+    "seed": SEED,
+    "suppress-health-check": ["all"],
+    "generation": {
+        "mode": "all" if BOUNDARIES else "positive",
+        "max-examples": EXAMPLES,
+        # The server's state has moved on, so a smaller case would prove nothing.
+        "no-shrink": True,
+        "database": "none",
+        "with-security-parameters": False,
+    },
+    "phases": {"coverage": {"enabled": BOUNDARIES, "unexpected-methods": []}},
+}
+schemathesis.serializer.alias("application/gzip", "application/octet-stream")
+schema = schemathesis.openapi.from_dict(DOCUMENT, config=schemathesis.Config.from_dict(CONFIG))
+statuses = Counter()
+carried_out = set()
+
+
+@pytest.fixture(scope="module")
+def callers(sqlite_server, postgres_server):
+    return {"SQLite": Caller(sqlite_server), "PostgreSQL": Caller(postgres_server)}
+
+
+@schema.include(path_regex="^/api/", name_regex=os.environ.get("ROUTES", ".")).parametrize()
+def test_no_request_is_a_server_error(case, callers):
+    route = ROUTES[case.operation.definition.raw["operationId"]]
+    for spoilt in (False, True) if case.query or case.media_type else (False,):
+        for database, caller in callers.items():
+            random = Random(
+                f"{SEED} {route.name} {case.query} {case.body!r}".encode(errors="replace")
+            )
+            request, response = caller.send(route, case, random, spoilt=spoilt)
+            assert response.status_code < 500, f"{database}: {request!r:.2000}: {response.text}"
+            if response.is_error:
+                assert response.json()["detail"], f"{database}: {request!r:.2000}"
+            else:
+                carried_out.add(route.name)
+            statuses[response.status_code] += 1
+
+
+@pytest.mark.skipif("ROUTES" in os.environ, reason="only some routes were tried")
+def test_most_routes_were_carried_out_and_not_only_refused():
+    print(f"\n{statuses.total():,} requests to {len(ROUTES)} routes: {sorted(statuses.items())}")
+    print("Only ever refused:", *sorted(set(ROUTES) - carried_out))
+    assert len(carried_out) > len(ROUTES) / 2
