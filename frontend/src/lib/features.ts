@@ -53,6 +53,21 @@ export interface ChangePanel extends Ordered {
   Component: ComponentType<{ changeId: string; hosts: { id: string; name: string }[] }>;
 }
 
+export interface ChangeLeadProps {
+  change: {
+    id: string;
+    state: string;
+    content_hash: string;
+    rolling_out: boolean;
+    hosts: { state: string }[];
+  };
+}
+
+export interface ChangeLead extends Ordered {
+  id: string;
+  Component: ComponentType<ChangeLeadProps>;
+}
+
 export interface ShellPart extends Ordered {
   id: string;
   Component: ComponentType;
@@ -74,6 +89,8 @@ export interface Slots {
   /** At the top right of a host's page. */
   hostActions: HostAction[];
   findingActions: FindingAction[];
+  /** At the top of a change's page, for what is happening to it now. */
+  changeLeads: ChangeLead[];
   changePanels: ChangePanel[];
 }
 
@@ -95,6 +112,7 @@ export function mergeFeatures(features: Feature[]): Slots {
     hostTabs: inOrder(features.flatMap((feature) => feature.hostTabs ?? [])),
     hostActions: inOrder(features.flatMap((feature) => feature.hostActions ?? [])),
     findingActions: inOrder(features.flatMap((feature) => feature.findingActions ?? [])),
+    changeLeads: inOrder(features.flatMap((feature) => feature.changeLeads ?? [])),
     changePanels: inOrder(features.flatMap((feature) => feature.changePanels ?? [])),
   };
 }

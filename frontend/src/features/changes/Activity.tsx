@@ -4,7 +4,9 @@ import {
   Gauge,
   Pencil,
   RefreshCw,
+  Rocket,
   RotateCcw,
+  ShieldCheck,
   TriangleAlert,
   Check,
   CheckCheck,
@@ -34,6 +36,13 @@ const EVENTS: Record<ChangeAction, { text: string; icon: LucideIcon; color: stri
   confirm: { text: "saw it in effect", icon: CheckCheck, color: "brand" },
   judge: { text: "judged its load tests", icon: Gauge, color: "blue" },
   verify: { text: "verified it", icon: BadgeCheck, color: "green" },
+  preapprove: { text: "approved it. No person did", icon: ShieldCheck, color: "green" },
+  "start-rollout": { text: "started a rollout", icon: Rocket, color: "blue" },
+  "confirm-rollout": { text: "confirmed the rollout", icon: Check, color: "blue" },
+  "cancel-rollout": { text: "cancelled the rollout", icon: X, color: "gray" },
+  "undo-rollout": { text: "ordered a rollback", icon: RotateCcw, color: "yellow" },
+  "finish-rollout": { text: "finished the rollout", icon: CheckCheck, color: "green" },
+  "fail-rollout": { text: "saw the rollout fail", icon: TriangleAlert, color: "red" },
   close: { text: "closed it", icon: X, color: "gray" },
 };
 

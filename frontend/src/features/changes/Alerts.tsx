@@ -10,7 +10,8 @@ const LOSSES: Partial<Record<string, { title: string; color: string; advice: str
   regressed: {
     title: "The load tests regressed",
     color: "red",
-    advice: "Follow the back-out plan below, then mark the change as rolled back.",
+    advice:
+      "Roll back its rollout, or follow the back-out plan below and mark the change as rolled back.",
   },
   mixed: {
     title: "The load tests are mixed",

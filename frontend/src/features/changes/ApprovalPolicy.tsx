@@ -12,6 +12,8 @@ import { Section } from "@/components/Section";
 import { EmptyState } from "@/components/States";
 import { Tag } from "@/components/Tag";
 
+import { PreapprovalPolicy } from "./PreapprovalPolicy";
+
 const RISKS: Record<Schemas["Risk"], string> = {
   low: "Any",
   medium: "Medium or high",
@@ -72,6 +74,7 @@ export function ApprovalPolicy() {
         </PagedTable>
       </Section>
       {isAdmin && <NewRule />}
+      <PreapprovalPolicy />
     </>
   );
 }

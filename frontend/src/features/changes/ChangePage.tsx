@@ -32,7 +32,7 @@ export function ChangePage() {
 }
 
 function ChangeView({ change }: { change: Change }) {
-  const { changePanels } = useSlots();
+  const { changeLeads, changePanels } = useSlots();
   const [search, setSearch] = useSearchParams();
   const threads = useInfiniteQuery(threadsQuery(change.id));
   const host = change.hosts.find(({ id }) => id === search.get("host")) ?? change.hosts[0];
@@ -60,6 +60,11 @@ function ChangeView({ change }: { change: Change }) {
         <Grid.Col span={{ base: 12, lg: 8.5 }} miw={0}>
           <Stack gap="xl">
             <Alerts change={change} />
+            {changeLeads.map(({ id, Component }) => (
+              <Suspense key={id}>
+                <Component change={change} />
+              </Suspense>
+            ))}
             {change.description && (
               <Paper withBorder p="md">
                 <Text style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>

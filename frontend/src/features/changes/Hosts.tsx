@@ -71,7 +71,7 @@ function stateOf(host: ChangeHost): [string, Tone] {
   if (!host.plan.changes.length) return ["No diff", "neutral"];
   if (host.state === "rolled-back") return ["Rolled back", "warn"];
   if (host.state === "applied")
-    return host.confirmed_at ? ["In effect", "good"] : ["Unconfirmed", "info"];
+    return host.confirmed_at ? ["In effect", "good"] : ["Applied", "info"];
   return host.stale_paths.length ? ["Stale", "warn"] : ["Not applied", "neutral"];
 }
 

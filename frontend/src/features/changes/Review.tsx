@@ -26,13 +26,21 @@ const NEXT: Record<ChangeState, string> = {
   draft: "Read the diffs, then ask for a review.",
   "in-review": "Waiting for an approval.",
   "changes-requested": "A reviewer sent this back. Answer or adjust the edits, then ask again.",
-  approved: "Approved. Follow the steps on the host, then mark the change as applied.",
+  approved:
+    "Approved. Apply it with agents, or follow the steps on the host and mark it as applied.",
   applied:
     "Applied. It is verified once its load tests improve, or a capture under similar load shows it in effect with its findings gone.",
   verified: "Verified.",
-  "rolled-back": "Rolled back. Its findings can go into a new change.",
+  "rolled-back":
+    "Rolled back. Agents can apply it again, or its findings can go into a new change.",
   closed: "Closed.",
 };
+
+function nextStep(change: Change): string {
+  if (change.stale) return "The diffs are stale, and must not be applied.";
+  if (change.rolling_out) return "A rollout is under way, so it cannot be adjusted or closed.";
+  return NEXT[change.state];
+}
 
 const BUTTONS: (ButtonProps & { action: Action })[] = [
   { action: "request-review", children: "Request review" },
@@ -53,16 +61,23 @@ export function Review({ change }: { change: Change }) {
   const offer = (action: Action) => offerOf(change, action);
   const refusals = new Set(change.actions.flatMap(({ refusal }) => refusal ?? []));
   const mayAct = change.actions.some(({ refusal }) => !refusal);
+  const byPeople = change.approvals.length >= change.approvals_needed;
   return (
     <Section title="Review">
       <Stack gap="sm">
         <Text size="sm" role="status">
-          {change.stale ? "The diffs are stale, and must not be applied." : NEXT[change.state]}
+          {nextStep(change)}
         </Text>
         <Group gap={6}>
-          <Tag tone={change.approvals.length >= change.approvals_needed ? "good" : "neutral"}>
-            {change.approvals.length} of {plural(change.approvals_needed, "approval")}
-          </Tag>
+          {change.preapproval && !byPeople ? (
+            <Tag tone="good" title={change.preapproval.comment}>
+              Approved by policy, not by a person
+            </Tag>
+          ) : (
+            <Tag tone={byPeople ? "good" : "neutral"}>
+              {change.approvals.length} of {plural(change.approvals_needed, "approval")}
+            </Tag>
+          )}
           <RiskTag risk={change.risk} />
           {change.activation && <ActivationTag activation={change.activation} />}
         </Group>

@@ -21,7 +21,13 @@ interface Description {
   secret: { label: string; description: string; optional?: boolean };
 }
 
-export const EVENTS = { p0: "New P0", review: "Review requested", verdict: "Verdict" };
+export const EVENTS = {
+  p0: "New P0",
+  review: "Review requested",
+  verdict: "Verdict",
+  rollout: "Rollout failed",
+  experiment: "Experiment ended",
+};
 
 const labels: Field = {
   name: "labels",

@@ -1,0 +1,100 @@
+import { Alert, Box, Button, Divider, Group, Paper, Progress, Stack, Text } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+
+import { useHasRole } from "@/api/session";
+import { ConfirmButton } from "@/components/ConfirmButton";
+import { Rows } from "@/components/Rows";
+import { Tag } from "@/components/Tag";
+import { Time } from "@/components/Time";
+import { formatDuration, plural } from "@/lib/format";
+import { notifyError } from "@/lib/notify";
+
+import { actOn, type Rollout } from "./api";
+import { AttemptRow } from "./AttemptRow";
+import { RollBackButton } from "./RollBackButton";
+import { describeWindow, ROLLOUT_STATES } from "./words";
+
+/** `asOf` is when the rollout was fetched, by this browser's clock. */
+export function RolloutCard({ rollout, asOf }: { rollout: Rollout; asOf: number }) {
+  const [state, tone] = ROLLOUT_STATES[rollout.state];
+  const { attempts } = rollout;
+  const confirmed = attempts.filter((attempt) => attempt.state === "confirmed").length;
+  const mayAct = useHasRole("engineer");
+  return (
+    <Paper withBorder style={{ overflow: "hidden" }}>
+      <Stack gap="sm" p="md" style={{ overflowWrap: "anywhere" }}>
+        <Group justify="space-between" align="flex-start" gap="xs">
+          <Box flex="1 1 16rem">
+            <Group gap="xs" role="status">
+              <Tag tone={tone}>{state}</Tag>
+              <Text size="sm" fw={600}>
+                {confirmed} of {plural(attempts.length, "host")} confirmed
+              </Text>
+            </Group>
+            <Text size="sm" c="dimmed" mt={4}>
+              Started by {rollout.started_by} <Time value={rollout.created_at} />
+              {settingsOf(rollout).map((setting) => ` · ${setting}`)}
+            </Text>
+          </Box>
+          {mayAct && <Actions rollout={rollout} />}
+        </Group>
+        {rollout.active && attempts.length > 1 && (
+          <Progress aria-label="Hosts confirmed" value={(100 * confirmed) / attempts.length} />
+        )}
+        {rollout.state === "failed" && rollout.cause ? (
+          <Alert color="red" p="sm" style={{ whiteSpace: "pre-wrap" }}>
+            {rollout.cause}
+          </Alert>
+        ) : (
+          rollout.cause && <Text size="sm">{rollout.cause}</Text>
+        )}
+      </Stack>
+      <Divider />
+      <Rows>
+        {attempts.map((attempt) => (
+          <AttemptRow key={attempt.id} {...{ rollout, attempt, asOf, mayAct }} />
+        ))}
+      </Rows>
+    </Paper>
+  );
+}
+
+function settingsOf(rollout: Rollout): string[] {
+  const { opens_at, closes_at, time_zone } = rollout;
+  return [
+    rollout.attempts.length > 2 && `${String(rollout.batch_size)} at a time`,
+    rollout.soak_seconds > 0 && `${formatDuration(rollout.soak_seconds)} soak`,
+    opens_at && closes_at && time_zone && describeWindow(opens_at, closes_at, time_zone),
+    rollout.attempts.some(({ preapproved }) => preapproved) && "approved by policy",
+  ].filter((setting) => typeof setting === "string");
+}
+
+function Actions({ rollout }: { rollout: Rollout }) {
+  const confirm = useMutation({
+    mutationFn: () => actOn(rollout.id, "confirm"),
+    onError: notifyError,
+  });
+  const waiting = rollout.attempts.filter(({ state, request }) => state === "waiting" && !request);
+  const canWait = rollout.hold || rollout.soak_seconds > 0;
+  return (
+    <Group gap="xs">
+      {waiting.length > 0 && canWait && !rollout.automatic && (
+        <Button size="xs" loading={confirm.isPending} onClick={() => confirm.mutate()}>
+          {rollout.hold ? "Confirm" : "Confirm now"}
+        </Button>
+      )}
+      {rollout.active && rollout.state !== "rolling-back" && (
+        <ConfirmButton
+          size="xs"
+          title="Cancel this rollout?"
+          message="No more hosts start. Hosts that are not confirmed yet are rolled back, and confirmed hosts keep the change."
+          confirmLabel="Stop the rollout"
+          onConfirm={() => actOn(rollout.id, "cancel")}
+        >
+          Cancel rollout
+        </ConfirmButton>
+      )}
+      <RollBackButton rollout={rollout} />
+    </Group>
+  );
+}
