@@ -12,6 +12,10 @@ import (
 
 // beFrugal trades speed that a capture does not need for the host's CPU and memory.
 func beFrugal() {
+	if len(os.Args) > 1 && os.Args[1] == loadVerb {
+		beSwift()
+		return
+	}
 	// One core at most, which also spares the time that idle threads spend looking for work.
 	runtime.GOMAXPROCS(1)
 	// Go's monitor, the first thread that it starts, polls every 20 µs while anything runs.
@@ -22,6 +26,16 @@ func beFrugal() {
 			slack.Close()
 		}
 	}
+}
+
+// beSwift is for making load, where a generator that is slow would be measured along with its target.
+func beSwift() {
+	// Half of the cores, since the target may need the others, and Go wastes least on few.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0)/2, 1))
+	debug.SetGCPercent(300)
+	// Captures know the generator by this name. If memory runs out, it goes before any service.
+	_ = os.WriteFile("/proc/self/comm", []byte("tunediff-load"), 0)
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 }
 
 // stayLean is for an agent that runs for months: it keeps little garbage. A collection takes under a millisecond.

@@ -57,10 +57,11 @@ def pin_captures(db: Session, run: LoadRun, captures: dict[int, Bundle | None]) 
     run.bundle_ids = [str(bundle.id) for bundle in analysed.values()]
     if missing := [n for n in range(1, run.shape["repeats"] + 1) if n not in analysed]:
         errors = (bundle.error for bundle in captures.values() if bundle and bundle.error)
+        cause = next(errors, "Its agent did not send one in time.")
         run.warnings = [
             *run.warnings,
             f"There is no capture of {run.host.hostname} for repeat "
-            f"{', '.join(map(str, missing))}. {next(errors, 'Its agent did not send one in time.')}",
+            f"{', '.join(map(str, missing))}. {cause}",
         ]
 
 

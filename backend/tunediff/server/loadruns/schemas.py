@@ -55,7 +55,7 @@ class LoadRequest(Schema):
 class LoadTarget(Schema):
     name: TargetName
     url: Annotated[str, StringConstraints(max_length=2000)]
-    """Without its query, which stays on the host with the headers and the body."""
+    """Redacted. The headers and the body stay on the host."""
     method: Name
 
 

@@ -1,0 +1,148 @@
+package load
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"tunediff/agent/internal/config"
+	"tunediff/agent/internal/daemon"
+)
+
+const maxRunIDLength = 64
+
+var errStopped = errors.New("the load was cancelled")
+
+// Driver carries out the server's orders for load. An order only picks a target by name
+// and a shape within the caps: all else comes from the host's own config.
+type Driver struct {
+	settings config.LoadTests
+	secrets  []config.Pattern
+	version  string
+	budget   budget
+
+	mutex             sync.Mutex
+	lastRun, unwanted string
+	stop              context.CancelCauseFunc // nil between runs
+}
+
+// NewDriver returns a driver that keeps its daily budget in stateDir.
+func NewDriver(settings config.Config, stateDir, version string) *Driver {
+	return &Driver{
+		settings: settings.LoadTests, secrets: settings.Redact, version: version,
+		budget: budget{filepath.Join(stateDir, "load-budget.json"), settings.LoadTests.MaxPerDay},
+	}
+}
+
+// Status tells the server what it may order.
+func (d *Driver) Status() any {
+	var targets []map[string]string
+	for _, t := range d.settings.Targets {
+		targets = append(targets, map[string]string{"name": t.Name, "url": PublicURL(t.URL, d.secrets), "method": cmp.Or(t.Method, http.MethodGet)})
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return map[string]any{
+		"targets": targets, "max_rate": d.settings.MaxRate, "max_concurrency": d.settings.MaxConcurrency,
+		"max_seconds": int(d.settings.MaxDuration / time.Second), "last_run": d.lastRun,
+	}
+}
+
+// Load handles the order of that name.
+func (d *Driver) Load(ctx context.Context, arguments json.RawMessage, progress func(map[string]any)) (map[string]any, error) {
+	run, job, err := d.permit(arguments)
+	if err != nil {
+		return nil, err
+	}
+	if ctx, err = d.begin(ctx, run); err != nil {
+		return nil, err
+	}
+	defer d.end()
+	began := time.Now()
+	if err := d.budget.spend(began, job.Length()); err != nil {
+		return nil, err
+	}
+	file, err := runInChild(ctx, job, func(p Progress) {
+		progress(map[string]any{
+			"clock": daemon.Clock{}, "measuring_at": p.MeasuringAt, "elapsed_seconds": p.ElapsedSeconds,
+			"ok_rps": p.OKRPS, "errors_per_second": p.ErrorsPerSecond, "mean_ms": p.MeanMS,
+		})
+	})
+	if unused := job.Length() - time.Since(began); unused > time.Second {
+		_ = d.budget.spend(began, -unused) // At worst, the budget stays too low.
+	}
+	if err != nil {
+		return nil, err
+	}
+	return map[string]any{"clock": daemon.Clock{}, "file": file}, nil
+}
+
+// Stop handles the order `stop-load`, which can overtake the order that it stops.
+func (d *Driver) Stop(_ context.Context, arguments json.RawMessage, _ func(map[string]any)) (map[string]any, error) {
+	var order struct{ Run string }
+	if json.Unmarshal(arguments, &order) != nil || len(order.Run) > maxRunIDLength {
+		return nil, errors.New("the order does not name a run")
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.unwanted = order.Run; d.stop != nil && d.lastRun == order.Run {
+		d.stop(errStopped)
+	}
+	return nil, nil
+}
+
+func (d *Driver) permit(arguments json.RawMessage) (run string, job Job, err error) {
+	var order struct {
+		Run, Target string
+		Shape
+	}
+	strict := json.NewDecoder(bytes.NewReader(arguments))
+	strict.DisallowUnknownFields()
+	if err := strict.Decode(&order); err != nil {
+		return "", job, fmt.Errorf("this agent does not understand the order: %w", err)
+	}
+	allowed := d.settings
+	target, isListed := allowed.Target(order.Target)
+	switch err = order.Check(); {
+	case err != nil:
+	case order.Run == "" || len(order.Run) > maxRunIDLength:
+		err = errors.New("the order does not name a run")
+	case !isListed:
+		err = fmt.Errorf("load.targets in the agent's config has no %.64q", order.Target)
+	case order.Rate > allowed.MaxRate:
+		err = fmt.Errorf("load.max_rate allows %d requests a second, not %d", allowed.MaxRate, order.Rate)
+	case order.Concurrency > allowed.MaxConcurrency:
+		err = fmt.Errorf("load.max_concurrency allows %d clients, not %d", allowed.MaxConcurrency, order.Concurrency)
+	case order.Length() > allowed.MaxDuration:
+		err = fmt.Errorf("load.max_duration allows %s, not %s", allowed.MaxDuration, order.Length())
+	}
+	return order.Run, Job{order.Shape, target, PublicURL(target.URL, d.secrets), allowed.MaxRate, allowed.MaxConcurrency, d.version}, err
+}
+
+func (d *Driver) begin(ctx context.Context, run string) (context.Context, error) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	switch {
+	case run == d.unwanted:
+		return nil, errStopped
+	case d.stop != nil:
+		return nil, errors.New("this agent is already making load")
+	}
+	d.lastRun = run
+	ctx, d.stop = context.WithCancelCause(ctx)
+	return ctx, nil
+}
+
+func (d *Driver) end() {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.stop(nil)
+	d.stop = nil
+}

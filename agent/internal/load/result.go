@@ -1,0 +1,76 @@
+package load
+
+import "time"
+
+const resultFormat, resultVersion = "tunediff-load", 1
+
+// Result is the file that a run writes. docs/load-test-agent.md explains each field.
+// Fields may be added. Any other change needs a new version.
+type Result struct {
+	Format         string `json:"format"`
+	Version        int    `json:"version"`
+	AgentVersion   string `json:"agent_version"`
+	URL            string `json:"url"`
+	Method         string `json:"method"`
+	NewConnections bool   `json:"new_connections"`
+
+	Concurrency    int      `json:"concurrency,omitempty"`
+	Rate           int      `json:"rate,omitempty"`
+	WarmupSeconds  int      `json:"warmup_seconds"`
+	TimeoutSeconds int      `json:"timeout_seconds"`
+	Repeats        []Repeat `json:"repeats"`
+}
+
+// Repeat is one measured stretch. What was not measured is null.
+type Repeat struct {
+	StartedAt       time.Time       `json:"started_at"`
+	Seconds         int             `json:"seconds"`
+	Requests        int             `json:"requests"`
+	RPS             float64         `json:"rps"`
+	OKRPS           float64         `json:"ok_rps"`
+	MeanMS          *float64        `json:"mean_ms"`
+	MaxMS           *float64        `json:"max_ms"`
+	ErrorsByKind    map[failure]int `json:"errors_by_kind"`
+	Statuses        map[int]int     `json:"statuses"`
+	UnservedClients *int            `json:"unserved_clients"`
+	GeneratorCores  float64         `json:"generator_cores"`
+	Warnings        []Warning       `json:"warnings"`
+	Percentiles     []Percentile    `json:"percentiles"`
+	Histogram       []Bucket        `json:"histogram"`
+	Series          []Moment        `json:"series"`
+}
+
+// Warning says why a repeat may not have measured the target. Code is for scripts.
+type Warning struct {
+	Code string `json:"code"`
+	Text string `json:"text"`
+}
+
+// Percentile is the latency that so many of the requests stayed within.
+type Percentile struct {
+	Percent float64 `json:"percent"`
+	MS      float64 `json:"ms"`
+}
+
+// Bucket counts the requests slower than the bucket before, up to this latency.
+type Bucket struct {
+	UpToMS float64 `json:"up_to_ms"`
+	Count  int     `json:"count"`
+}
+
+// Moment is the requests that ended in one step of a repeat.
+type Moment struct {
+	Second          int      `json:"second"`
+	RPS             float64  `json:"rps"`
+	ErrorsPerSecond float64  `json:"errors_per_second"`
+	MeanMS          *float64 `json:"mean_ms"`
+}
+
+// Progress is the second that has just passed.
+type Progress struct {
+	MeasuringAt     float64  `json:"measuring_at"` // the warm-up's end, in seconds since 1970
+	ElapsedSeconds  int      `json:"elapsed_seconds"`
+	OKRPS           int      `json:"ok_rps"`
+	ErrorsPerSecond int      `json:"errors_per_second"`
+	MeanMS          *float64 `json:"mean_ms"`
+}

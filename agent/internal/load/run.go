@@ -1,0 +1,99 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	vegeta "github.com/tsenart/vegeta/v12/lib"
+)
+
+const wakeUpsPerSecond = 20
+
+// Run sends the load, and calls progress at its start and after each second.
+// When ctx ends, it returns the repeats that are whole, with ctx's error.
+func Run(ctx context.Context, job Job, progress func(Progress)) (Result, error) {
+	result := Result{
+		Format: resultFormat, Version: resultVersion, AgentVersion: job.AgentVersion,
+		URL: job.PublicURL, Method: cmp.Or(job.Target.Method, http.MethodGet), NewConnections: job.Target.NewConnections,
+		Concurrency: job.Concurrency, Rate: job.Rate, WarmupSeconds: job.WarmupSeconds, TimeoutSeconds: job.TimeoutSeconds,
+	}
+	target, err := reach(ctx, job.Target, seconds(job.TimeoutSeconds))
+	if err != nil {
+		return result, err
+	}
+	// Idle connections stay open until the last reply is in. Closing them would make room
+	// for the clients that the server had no room for, and so hide them.
+	connected, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	plan := schedule{job.Shape, time.Now()}
+	users, counts := &crowd{ctx: connected, endpoint: target, schedule: plan}, newTally(plan)
+	meters := follow(attack(connected, job, users), counts, progress)
+	users.hangUp()
+	for i := range len(meters) - 1 {
+		if counts.repeats[i].local[stopped] > 0 && ctx.Err() != nil {
+			break
+		}
+		repeat, strained := counts.report(i), strainBetween(meters[i], meters[i+1])
+		repeat.GeneratorCores = rounded(strained.cores, 3)
+		repeat.Warnings = warningsOf(job, &counts.repeats[i], strained, len(users.all))
+		if unserved := users.unserved(i); job.Concurrency > 0 {
+			repeat.UnservedClients = &unserved
+		}
+		result.Repeats = append(result.Repeats, repeat)
+	}
+	if len(result.Repeats) < job.Repeats {
+		return result, ctx.Err()
+	}
+	return result, nil
+}
+
+// attack's channel closes once the schedule is over and each request has ended or timed out.
+func attack(ctx context.Context, job Job, users *crowd) <-chan *vegeta.Result {
+	attacker := vegeta.NewAttacker(
+		vegeta.Client(&http.Client{Transport: users}),
+		vegeta.Workers(uint64(max(job.Concurrency, 1))),
+		vegeta.MaxWorkers(uint64(cmp.Or(job.Concurrency, job.MaxConcurrency))),
+	)
+	context.AfterFunc(ctx, func() { attacker.Stop() })
+	// The endpoint holds the real request, written once.
+	placeholder := vegeta.NewStaticTargeter(vegeta.Target{Method: http.MethodGet, URL: "http://target"})
+	return attacker.Attack(placeholder, &pacer{rate: float64(cmp.Or(job.Rate, job.MaxRate))}, job.Length(), "")
+}
+
+// follow counts the results. It returns a meter from the start of each repeat, and the end of the last.
+func follow(results <-chan *vegeta.Result, counts *tally, progress func(Progress)) (meters []meter) {
+	const pause = time.Second / wakeUpsPerSecond
+	plan, used := counts.schedule, meter{}
+	readMeters := func() {
+		for now := time.Now(); len(meters) <= plan.repeatAt(now); {
+			meters = append(meters, used.read())
+		}
+	}
+	due, second := plan.start, -1
+	alarm := time.NewTimer(0)
+	defer alarm.Stop()
+	for {
+		select {
+		case result, isOpen := <-results:
+			if !isOpen {
+				readMeters()
+				return meters
+			}
+			counts.add(result)
+		case <-alarm.C:
+			used.wakeUps, used.delay = used.wakeUps+1, used.delay+time.Since(due)
+			readMeters()
+			elapsed := time.Since(plan.start)
+			if passed := int(elapsed/time.Second) - second; passed > 0 {
+				last := counts.lately
+				second, counts.lately = second+passed, outcomes{}
+				measuringAt := float64(plan.startOf(0).UnixMilli()) / 1e3
+				progress(Progress{measuringAt, second, last.ok / passed, last.failed / passed, meanMS(last.okSeconds, last.ok)})
+			}
+			due = plan.start.Add(elapsed.Truncate(pause) + pause)
+			alarm.Reset(time.Until(due))
+		}
+	}
+}
