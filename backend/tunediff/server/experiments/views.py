@@ -26,9 +26,9 @@ from tunediff.server.rollouts.models import Attempt, AttemptState, Rollout
 
 _FIGURES = ("ok_rps", "p50_ms", "p99_ms", "error_rate")
 _LOAD_WAITS = {
-    LoadRunState.PREPARING: "The agents, to take their orders.",
-    LoadRunState.LOADING: "The load test, to finish.",
-    LoadRunState.ANALYZING: "The host's captures, to arrive and be analysed.",
+    LoadRunState.PREPARING: "Waiting for the agents to take their orders.",
+    LoadRunState.LOADING: "The host is under load.",
+    LoadRunState.ANALYZING: "Waiting for the host's captures to be analysed.",
 }
 _AGENT_WAITS = {
     ExperimentStage.APPLYING: "apply the change and check it",
@@ -107,7 +107,7 @@ def _waiting_for(
 ) -> str | None:
     trial = experiment.open_round
     if experiment.obstacle:
-        return f"This, to pass: {experiment.obstacle}"
+        return f"Held up: {experiment.obstacle}"
     if experiment.stage == ExperimentStage.REVIEW and trial:
         return _review_wait(db, trial)
     if run:
@@ -115,21 +115,21 @@ def _waiting_for(
     if attempt and experiment.stage in _AGENT_WAITS:
         steps = [step["name"] for step in attempt.steps if step["status"] == "running"]
         doing = f" Now: {steps[-1]}." if steps else ""
-        return f"The agent, to {_AGENT_WAITS[experiment.stage]}.{doing}"
+        return f"Waiting for the agent to {_AGENT_WAITS[experiment.stage]}.{doing}"
     return None
 
 
 def _review_wait(db: Session, trial: Round) -> str | None:
     change = trial.change
     if change.stale:
-        return f"Someone, to regenerate change #{change.number}: a file has changed on the host."
+        return f"Waiting for someone to regenerate change #{change.number}: a file has changed."
     if change.state == ChangeState.CHANGES_REQUESTED:
-        return f"Someone, to adjust or close change #{change.number}: a reviewer sent it back."
+        return f"Waiting for someone to adjust or close change #{change.number}, which was sent back."
     missing = policy.approvals_needed(db, change) - len(history.standing_approvals(change))
     if change.state != ChangeState.IN_REVIEW:
         return None
-    who = "An approver" if missing <= 1 else f"{missing} approvers"
-    return f"{who}, to approve change #{change.number}. {trial.review_note}".strip()
+    who = "an approver" if missing <= 1 else f"{missing} approvers"
+    return f"Waiting for {who} to approve change #{change.number}. {trial.review_note}".strip()
 
 
 def _kept(experiment: Experiment) -> list[Round]:

@@ -19,6 +19,7 @@ const KINDS: { value: Entry["kind"]; label: string }[] = [
   { value: "settings", label: "Changed settings" },
   { value: "change", label: "Changes" },
   { value: "load-test", label: "Load tests" },
+  { value: "experiment", label: "Experiments" },
   { value: "bundle", label: "Bundles" },
 ];
 

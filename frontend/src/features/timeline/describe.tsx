@@ -3,6 +3,7 @@ import {
   CircleAlert,
   CircleCheck,
   CircleDot,
+  FlaskConical,
   Gauge,
   GitPullRequestArrow,
   type LucideIcon,
@@ -36,6 +37,13 @@ const DONE: Partial<Record<Schemas["ChangeAction"], string>> = {
   "mark-applied": "Change applied",
   "mark-rolled-back": "Change rolled back",
   close: "Change closed",
+  preapprove: "Change approved by policy",
+  "start-rollout": "Rollout started",
+  "confirm-rollout": "Rollout confirmed",
+  "cancel-rollout": "Rollout cancelled",
+  "undo-rollout": "Rollback ordered",
+  "finish-rollout": "Rollout finished",
+  "fail-rollout": "Rollout failed",
   "mark-stale": "Change went stale",
   confirm: "Change seen in effect",
   judge: "Load tests judged",
@@ -110,6 +118,13 @@ export function describe(run: Run, hostId: string): Line {
         what: DONE[entry.action] ?? capitalise(entry.action),
         subject: link(`/changes/${entry.change_id}`, `#${entry.number} ${entry.title}`),
         detail: joined(entry.actor, entry.comment),
+      };
+    case "experiment":
+      return {
+        icon: FlaskConical,
+        tone: "accent",
+        what: `Experiment ${String(entry.number)}`,
+        subject: link(`/experiments/${entry.experiment_id}`, entry.text),
       };
     case "load-test": {
       const rate = entry.ok_rps === null ? null : formatQuantity(entry.ok_rps, "requests/s");
