@@ -2,8 +2,10 @@ package daemon
 
 import (
 	"context"
+	"net/http"
 	"time"
 
+	"tunediff/agent/internal/bundle"
 	"tunediff/agent/internal/client"
 )
 
@@ -34,8 +36,11 @@ func (d *Daemon) deliver(ctx context.Context) error {
 		case refusal.BlamesBundle():
 			d.Say("Dropped a bundle: %v", err)
 		default:
+			if refusal.Status == http.StatusTooManyRequests && refusal.RetryAfter > 0 {
+				pause = d.second // The server has given each waiting agent a moment of its own.
+			}
 			d.Say("Upload failed, trying again in about %s (%d waiting): %v", pause+refusal.RetryAfter, d.Spool.Len(), err)
-			backOff(ctx, pause, err, d.reconnected)
+			d.waitToRetry(ctx, pause, err)
 			pause = min(2*pause, slowestRetrySeconds*d.second)
 			continue
 		}
@@ -43,4 +48,21 @@ func (d *Daemon) deliver(ctx context.Context) error {
 		pause = d.second
 	}
 	return nil
+}
+
+// waitToRetry ends early for a new capture that was ordered, which even a busy server takes.
+func (d *Daemon) waitToRetry(ctx context.Context, pause time.Duration, cause error) {
+	waiting, stop := context.WithCancel(ctx)
+	go func() { defer stop(); backOff(waiting, pause, cause, d.reconnected) }()
+	defer stop()
+	for {
+		select {
+		case <-waiting.Done():
+			return
+		case <-d.spooled:
+			if d.Spool.Holds(bundle.Manual) {
+				return
+			}
+		}
+	}
 }

@@ -38,9 +38,11 @@ type entry struct {
 	data []byte // only if the disk would not take it
 }
 
-func (e entry) isRoutine() bool {
-	return strings.HasSuffix(e.name, string(bundle.Schedule)+suffix) || strings.HasSuffix(e.name, string(bundle.Startup)+suffix)
+func (e entry) has(trigger bundle.Trigger) bool {
+	return strings.HasSuffix(e.name, string(trigger)+suffix)
 }
+
+func (e entry) isRoutine() bool { return e.has(bundle.Schedule) || e.has(bundle.Startup) }
 
 func (e entry) isInMemory() bool { return e.data != nil }
 
@@ -132,6 +134,13 @@ func (s *Spool) Len() int {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return len(s.entries)
+}
+
+// Holds reports whether a bundle with this trigger waits.
+func (s *Spool) Holds(trigger bundle.Trigger) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return slices.ContainsFunc(s.entries, func(e entry) bool { return e.has(trigger) })
 }
 
 func (s *Spool) drop(index int) {
