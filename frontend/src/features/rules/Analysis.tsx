@@ -16,10 +16,20 @@ import { AnalyseAgain } from "./AnalyseAgain";
 import { retentionQuery, thresholdsQuery } from "./api";
 import { Override } from "./Thresholds";
 
-function RetentionForm({ hours, onDone }: { hours: number; onDone: () => void }) {
+interface RetentionFormProps {
+  hours: number;
+  historyDays: number;
+  onDone: () => void;
+}
+
+function RetentionForm({ hours, historyDays, onDone }: RetentionFormProps) {
   const save = useMutation({
     mutationFn: (field: Fields) =>
-      unwrap(api.PUT("/api/v1/retention", { body: { hours: Number(field("hours")) } })),
+      unwrap(
+        api.PUT("/api/v1/retention", {
+          body: { hours: Number(field("hours")), history_days: Number(field("history_days")) },
+        }),
+      ),
     onSuccess: onDone,
   });
   return (
@@ -28,11 +38,20 @@ function RetentionForm({ hours, onDone }: { hours: number; onDone: () => void })
         name="hours"
         type="number"
         min={1}
-        label="Hours"
+        label="Hours that bundles stay"
         description="If you shorten it, older bundles are deleted for good within minutes."
         defaultValue={hours}
         required
         data-autofocus
+      />
+      <TextInput
+        name="history_days"
+        type="number"
+        min={1}
+        label="Days that history stays"
+        description="Resolved findings with their evidence, and the timeline's finding and setting events."
+        defaultValue={historyDays}
+        required
       />
     </Form>
   );
@@ -43,18 +62,21 @@ function Retention() {
   const isAdmin = useHasRole("admin");
   return (
     <Section
-      title="Bundle retention"
+      title="Retention"
       description="A host's latest bundle stays, as does the evidence of findings, changes and load tests."
     >
       <Loaded query={query}>
-        {({ hours }) => (
+        {({ hours, history_days }) => (
           <Group justify="space-between">
             <Text fz="sm">
-              Other bundles are deleted <b>{plural(hours, "hour")}</b> after they arrive.
+              Other bundles are deleted <b>{plural(hours, "hour")}</b> after they arrive. Resolved
+              findings and their history go after <b>{plural(history_days, "day")}</b>.
             </Text>
             {isAdmin && (
               <DialogButton label="Change retention" variant="default">
-                {(close) => <RetentionForm hours={hours} onDone={close} />}
+                {(close) => (
+                  <RetentionForm hours={hours} historyDays={history_days} onDone={close} />
+                )}
               </DialogButton>
             )}
           </Group>
