@@ -1,0 +1,161 @@
+"""Keeps docs/limits.md true: the figures in each row's Limit cell are the code's, in order."""
+
+import re
+from ast import literal_eval
+from datetime import timedelta
+from functools import cache, reduce
+from importlib import import_module
+from math import prod
+from pathlib import Path
+
+from tunediff.server.app import Api
+from tunediff.server.platform.settings import Settings
+
+ROOT = Path(__file__).parents[3]
+UNITS = {
+    "": 1,
+    "s": 1,
+    "min": 60,
+    "h": 3600,
+    "days": 86400,
+    "KiB": 2**10,
+    "MiB": 2**20,
+    "GiB": 2**30,
+}
+GO_UNITS = {"time.Second": "1", "time.Minute": "60", "time.Hour": "3600"}
+
+
+def python(module, *names):
+    """A name may be dotted, to reach an attribute."""
+    found = import_module(f"tunediff.{module}")
+    values = [reduce(getattr, name.split("."), found) for name in names]
+    return [value.total_seconds() if isinstance(value, timedelta) else value for value in values]
+
+
+def go(file, *names):
+    source = (ROOT / "agent" / file).read_text()
+    return [
+        _go_number(re.search(rf"\b{name} *[=:] +(\d[^,}}/\n]*|time\.\w+)", source)[1])
+        for name in names
+    ]
+
+
+def _go_number(text):
+    product, _, shift = text.partition("<<")
+    factors = (
+        literal_eval(GO_UNITS.get(part.strip(), part.strip())) for part in product.split("*")
+    )
+    return prod(factors) << int(shift or 0)
+
+
+def setting(name):
+    return [Settings.model_fields[name].default]
+
+
+@cache
+def _document():
+    return Api().openapi()
+
+
+def field(schema, name, *bounds):
+    found = _document()["components"]["schemas"][schema]["properties"][name]
+    return [found.get("anyOf", [found])[0][bound] for bound in bounds]
+
+
+def page_size():
+    parameters = _document()["paths"]["/api/v1/hosts"]["get"]["parameters"]
+    return [item["schema"]["maximum"] for item in parameters if item["name"] == "limit"]
+
+
+def isolator(module, name):
+    return python(module, f"{name}.__self__._seconds", f"{name}.__self__._memory_bytes")
+
+
+def limits():
+    bundle, pasted, config = (f"engine.formats.{name}" for name in ("bundle", "pasted", "config"))
+    middleware, throttle = "server.platform.middleware", "server.accounts.throttle"
+    return {
+        "URL and headers": python("server.platform.http", "MAX_HEAD_BYTES"),
+        "Time to send them": python("server.platform.http", "HEAD_SECONDS"),
+        "Silence within a body": python(middleware, "BODY_SILENCE_SECONDS"),
+        "A JSON body": python(middleware, "JSON_LIMIT", "MAX_JSON_DEPTH"),
+        "A bundle or an import, as uploaded": setting("max_upload_bytes"),
+        "Time to upload a bundle": python("server.bundles.upload", "BODY_SECONDS"),
+        "Items on a page": page_size(),
+        "Tags of a host": field("HostTags", "tags", "maxItems"),
+        "One change": python("server.changes.planning", "MAX_HOSTS")
+        + field("NewChange", "finding_ids", "maxItems"),
+        "Wrong passwords for one account from one address": python(
+            throttle, "PER_ACCOUNT_AND_ADDRESS", "WINDOW"
+        ),
+        "Wrong passwords for one account": python(throttle, "PER_ACCOUNT", "WINDOW"),
+        "Wrong passwords from one address": python(throttle, "PER_ADDRESS", "WINDOW"),
+        "An organisation's bundles that wait for analysis": setting("max_waiting_bundles"),
+        "An organisation's uploads under way, in each API process": python(
+            "server.bundles.admission", "PLACES"
+        ),
+        "A bundle": python(f"{bundle}.archive", "MAX_BUNDLE_BYTES"),
+        "Unpacked": python(f"{bundle}.archive", "MAX_EXPANDED_BYTES", "MAX_MEMBERS"),
+        "Its manifest": python(f"{bundle}.manifest", "MAX_MANIFEST_BYTES"),
+        "A name or extended header in any tar archive": python(
+            f"{bundle}.archive", "MAX_TAR_HEADER_BYTES"
+        ),
+        "Files given to `tunediff analyze`": python(f"{pasted}.files", "MAX_UPLOAD_BYTES"),
+        "Text": python(f"{pasted}.files", "MAX_TEXT_BYTES", "MAX_LINES", "MAX_FILES")
+        + python(f"{pasted}.stored", "MAX_PIECES"),
+        "Archives, unpacked": python(
+            f"{pasted}.files", "_MAX_SCANNED_BYTES", "_MAX_SCANNED_MEMBERS"
+        ),
+        "Archives in archives": python(f"{pasted}.files", "_MAX_DEPTH"),
+        "Memory that an xz file asks for": python(f"{pasted}.files", "_MAX_XZ_MEMORY"),
+        "A line of output": python(f"{pasted}.blocks", "LONGEST_LINE"),
+        "A file in an sos report": python(f"{pasted}.sos", "_LOG_END"),
+        "nginx, with its includes in place": python(
+            f"{config}.nginx", "MAX_DIRECTIVES", "MAX_DEPTH"
+        ),
+        "One nginx file": python(f"{config}.nginx", "MAX_WORDS"),
+        "A YAML file": python(f"{config}.yaml_entries", "MAX_BYTES", "MAX_DEPTH"),
+        "YAML, with its aliases in place": python(
+            f"{config}.yaml_entries", "MAX_NODES", "MAX_KEY_LENGTH"
+        ),
+        "XML": python(f"{config}.xml", "MAX_DEPTH"),
+        "An uploaded result": python("server.loadtests.files", "MAX_FILE_BYTES")
+        + python("server.loadtests.service", "MAX_RUNS_PER_FILE"),
+        "A gzipped result, unpacked": python(
+            "engine.formats.loadtests.detect", "MAX_EXPANDED_BYTES"
+        ),
+        "A JSON summary": python("engine.formats.loadtests.reports", "_MAX_JSON_CHARS"),
+        "Reading or analysing a bundle or an import": isolator(
+            "server.jobs.isolation", "run_isolated"
+        ),
+        "Reading a load-test result": isolator("server.loadtests.files", "_run_isolated"),
+        "Tries of a job that is interrupted": python("server.jobs.runner", "MAX_ATTEMPTS"),
+        "One call to a tracker or a webhook": python(
+            "server.integrations.outbound", "ATTEMPT_SECONDS", "MAX_ANSWER_BYTES"
+        ),
+        "A capture": go("cmd/tunediff-agent/collect.go", "maxDuration")
+        + go("internal/daemon/orders.go", "maxCollectSeconds"),
+        "Text from one collector": go("internal/collect/session.go", "maxCollectorSize"),
+        "A config file that it reads": go("internal/collect/configfiles.go", "maxConfigSize"),
+        "Files that nginx includes": go("internal/collect/nginx.go", "maxNginxFiles"),
+        "Processes that it records in detail": go("internal/collect/survey.go", "maxProcesses"),
+        "Bundles that wait for the server": go("internal/spool/spool.go", "Bundles", "Bytes"),
+        "An answer from the server": go("internal/client/client.go", "maxReply"),
+    }
+
+
+def stated():
+    page = (ROOT / "docs/limits.md").read_text()
+    tables = re.findall(r"^\| What \| Limit \|.*\n.*\n((?:\|.*\n)+)", page, re.MULTILINE)
+    rows = [row.split("|")[1:3] for table in tables for row in table.splitlines()]
+    figure = re.compile(rf"(\d+(?:,\d{{3}})*)(?: ({'|'.join(filter(None, UNITS))})\b)?")
+    found = {
+        what.strip(): [int(n.replace(",", "")) * UNITS[unit] for n, unit in figure.findall(cell)]
+        for what, cell in rows
+    }
+    assert len(found) == len(rows), "two rows have the same name"
+    return found
+
+
+def test_the_page_states_what_the_code_enforces():
+    assert stated() == limits()
