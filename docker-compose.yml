@@ -1,4 +1,4 @@
-# The fleet stack. Set POSTGRES_PASSWORD in .env first; see docs/running.md.
+# The fleet stack. Set POSTGRES_PASSWORD in .env first; see docs/operating.md.
 # `make run-stack` runs the commands of this file without Docker.
 name: tunediff
 
@@ -26,6 +26,7 @@ services:
   api:
     <<: *tunediff
     command: [tunediff, serve, --host, 0.0.0.0, --port, "8000"]
+    stop_grace_period: 30s
     ports:
       - ${TUNEDIFF_PUBLISH:-127.0.0.1:8000}:8000
     healthcheck:
@@ -41,7 +42,7 @@ services:
   worker:
     <<: *tunediff
     command: [tunediff, worker]
-    stop_grace_period: 60s
+    stop_grace_period: 2m
 
   # Exactly one: two schedulers would send every periodic task twice.
   beat:

@@ -1,5 +1,6 @@
 """The server's commands, as real processes."""
 
+import json
 import os
 import re
 import signal
@@ -49,13 +50,20 @@ def test_serve_analyses_an_upload_and_stops_cleanly(tmp_path, stop):
         with httpx.Client(base_url=f"{link[1]}/api/v1", timeout=60, trust_env=False) as api:
             host = ok(api.post("/agent/enroll", json={"token": enroll_token, "hostname": "web-1"}))
             api.headers["Authorization"] = f"Bearer {host['credential']}"
-            ok(api.post("/agent/bundles", content=overloaded_nginx().build()), 201)
+            upload = api.post("/agent/bundles", content=overloaded_nginx().build())
+            ok(upload, 201)
             api.headers["Authorization"] = f"Bearer {api_token}"
             found = eventually(lambda: ok(api.get(f"/hosts/{host['host_id']}/findings"))["items"])
         assert found[0]["rule"] == "listen-backlog-kernel"
         process.send_signal(stop)
         assert process.wait(60) == 0
-    assert len(log.read_text().splitlines()) == 2, log.read_text()
+    _running, _link, *lines = log.read_text().splitlines()
+    entries = [json.loads(line) for line in lines]
+    assert {entry["level"] for entry in entries} == {"info"}, lines
+    caused = [entry for entry in entries if entry["request_id"] == upload.headers["X-Request-ID"]]
+    told = {entry.get("path") or entry["job"] for entry in caused}
+    assert told >= {"/api/v1/agent/bundles", "bundles.analyze"}
+    assert not re.search("td_|redacted", "".join(lines))
     assert (tmp_path / "data/tunediff.db").stat().st_mode & 0o077 == 0
 
 

@@ -33,6 +33,7 @@ def serve(
 
         from tunediff.server.accounts.service import issue_setup_token
         from tunediff.server.app import create_app
+        from tunediff.server.platform.http import BoundedHttp
 
         with open_runtime(settings, migrate=settings.embedded, service=True) as runtime:
             config = uvicorn.Config(
@@ -40,6 +41,7 @@ def serve(
                 log_config=None,
                 access_log=False,
                 server_header=False,
+                http=BoundedHttp,
                 ws="none",
                 timeout_graceful_shutdown=10,
             )

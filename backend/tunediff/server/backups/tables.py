@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,7 +16,7 @@ from sqlalchemy.types import NullType, TypeEngine
 
 from tunediff.server.backups.archive import Section, damaged
 from tunediff.server.platform.models import UtcDateTime
-from tunediff.server.platform.schema_version import upgrade
+from tunediff.server.platform.schema_version import check_sqlite_references, upgrade
 
 FETCH_ROWS = 100
 # A bundle can have tens of megabytes.
@@ -50,13 +51,16 @@ def _codec(column: sa.Column[Any]) -> _Codec:
 
 def reflect(connection: sa.Connection, revision: str) -> dict[str, sa.Table]:
     """TuneDiff's tables at that revision, without any others that share the database."""
-    scratch = sa.create_engine("sqlite://", poolclass=sa.NullPool)
-    with scratch.begin() as model:
-        upgrade(model, revision)
-        names = sorted(set(sa.inspect(model).get_table_names()) - {"alembic_version"})
-    metadata = sa.MetaData()
+    names, metadata = _names_at(revision), sa.MetaData()
     metadata.reflect(connection, only=names)
     return {name: metadata.tables[name] for name in names}
+
+
+@cache
+def _names_at(revision: str) -> list[str]:
+    with sa.create_engine("sqlite://", poolclass=sa.NullPool).begin() as scratch:
+        upgrade(scratch, revision)
+        return sorted(set(sa.inspect(scratch).get_table_names()) - {"alembic_version"})
 
 
 def dump(connection: sa.Connection, table: sa.Table) -> Section:
@@ -138,9 +142,10 @@ def drop(connection: sa.Connection, tables: Iterable[sa.Table]) -> None:
 def references_checked_last(
     connection: sa.Connection, tables: Iterable[sa.Table]
 ) -> Iterator[None]:
-    """So that rows can arrive in any order. On SQLite, `changing_schema` already does this."""
+    """So that rows can arrive in any order. On SQLite, `changing_schema` has turned the keys off."""
     if connection.dialect.name == "sqlite":
         yield
+        check_sqlite_references(connection)
         return
     keys = _catalogue(
         connection,

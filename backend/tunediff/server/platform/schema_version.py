@@ -104,9 +104,13 @@ def changing_schema(engine: Engine) -> Iterator[Connection]:
             run(f"PRAGMA busy_timeout={_SQLITE_PATIENCE_MS}")
             run("BEGIN IMMEDIATE")
             yield connection
-            if orphan := run("PRAGMA foreign_key_check").first():
-                raise InputError(f"a row of {orphan[0]} refers to a missing row of {orphan[2]}")
+            check_sqlite_references(connection)
         connection.commit()
+
+
+def check_sqlite_references(connection: Connection) -> None:
+    if orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+        raise InputError(f"a row of {orphan[0]} refers to a missing row of {orphan[2]}")
 
 
 @contextmanager

@@ -1,0 +1,226 @@
+import gzip
+import io
+import json
+import os
+import tracemalloc
+from contextlib import closing
+from uuid import uuid4
+
+import pytest
+import sqlalchemy as sa
+from typer.testing import CliRunner
+
+from tests.server.operations.databases import (
+    CREDENTIAL,
+    ID,
+    contents,
+    fill_every_table,
+    opened,
+    tables_of,
+)
+from tunediff.cli.main import build_app
+from tunediff.engine.model.base import InputError
+from tunediff.server.accounts.models import Organisation, User
+from tunediff.server.audit.models import AuditEntry
+from tunediff.server.backups import service
+from tunediff.server.integrations.models import Delivery, Integration
+from tunediff.server.integrations.secrets import current_key, unseal
+from tunediff.server.platform.schema_version import migrate, require_current
+
+both = pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+
+
+def filled(runtime):
+    migrate(runtime.engine)
+    fill_every_table(runtime)
+    return runtime
+
+
+def back_up(runtime, file=None, with_key=True):
+    file = file or io.BytesIO()
+    service.back_up(runtime.engine, runtime.settings, file, with_key=with_key)
+    return file.getvalue()
+
+
+def restore(runtime, backup, replace=False):
+    return service.restore(runtime.engine, runtime.settings, io.BytesIO(backup), replace=replace)
+
+
+def credential_in(runtime):
+    with runtime.sessions() as db:
+        return unseal(runtime.settings, ID, db.scalar(sa.select(Integration.sealed_secret)))
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    with closing(opened(tmp_path_factory.mktemp("original"))) as runtime:
+        yield filled(runtime)
+
+
+@pytest.fixture(scope="module")
+def backup(original):
+    return back_up(original)
+
+
+def test_every_value_survives_a_trip_through_both_databases(database, original, backup):
+    postgres, sqlite = database("postgres"), database()
+    migrate(postgres.engine)
+    with postgres.engine.begin() as connection:
+        keys = {table.name: len(table.foreign_keys) for table in tables_of(connection)}
+    restore(postgres, backup)
+    restore(sqlite, back_up(postgres))
+    for runtime in (postgres, sqlite):
+        assert contents(runtime) == contents(original)
+        assert credential_in(runtime) == CREDENTIAL
+        with runtime.engine.connect() as connection:
+            assert {t.name: len(t.foreign_keys) for t in tables_of(connection)} == keys
+            assert "restore_backup" in connection.scalars(sa.select(AuditEntry.action)).all()
+            with pytest.raises(sa.exc.DBAPIError, match="append-only"):
+                connection.execute(sa.delete(AuditEntry))
+
+
+@both
+def test_a_backup_is_of_one_moment_and_lets_writers_carry_on(database, kind):
+    source, target = filled(database(kind)), database()
+    before = contents(source)
+
+    class WrittenToMeanwhile(io.BytesIO):
+        def write(self, data):
+            if not self.tell():
+                with source.sessions.begin() as db:
+                    db.add(Organisation(name="Late"))
+                    db.execute(sa.update(User).values(name="Late"))
+            return super().write(data)
+
+    restore(target, back_up(source, WrittenToMeanwhile()))
+    assert contents(target) == before != contents(source)
+
+
+@both
+def test_data_is_erased_only_on_request_and_for_a_whole_backup(database, original, backup, kind):
+    target = database(kind)
+    migrate(target.engine)
+    with target.sessions.begin() as db:
+        db.add(Organisation(name="Precious"))
+    with target.engine.begin() as connection:
+        connection.exec_driver_sql("CREATE TABLE neighbour AS SELECT 1 AS id")
+    before = contents(target)
+    with pytest.raises(InputError, match="--replace"):
+        restore(target, backup)
+    with pytest.raises(InputError, match="cut short"):
+        restore(target, backup[:-4], replace=True)
+    orphaned = edited(backup, lambda lines: [x.replace(ID.hex, uuid4().hex, 2) for x in lines])
+    with pytest.raises(InputError, match=r"missing row|foreign key"):
+        restore(target, orphaned, replace=True)
+    assert (contents(target), current_key(target.settings)) == (before, None)
+    restore(target, backup, replace=True)
+    assert contents(target) == contents(original) | {"neighbour": [{"id": 1}]}
+
+
+def edited(backup, edit):
+    return gzip.compress("\n".join(edit(gzip.decompress(backup).decode().split("\n"))).encode())
+
+
+def with_header(backup, **fields):
+    return edited(backup, lambda lines: [json.dumps(json.loads(lines[0]) | fields), *lines[1:]])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda data: b"", "not a TuneDiff backup"),
+        (lambda data: b"SQLite format 3", "not a TuneDiff backup"),
+        (lambda data: gzip.compress(b"[1]\n"), "not a TuneDiff backup"),
+        (lambda data: data[: len(data) // 2], "cut short"),
+        (lambda data: data[:-6] + bytes([data[-6] ^ 1]) + data[-5:], "checksum"),
+        (lambda data: data + data, "out of place"),
+        (lambda data: edited(data, lambda lines: lines[:2] + lines[3:]), "rows are missing"),
+        (lambda data: edited(data, lambda lines: lines[:9]), "unreadable after 4 rows"),
+        (lambda data: with_header(data, version=2), "newer format"),
+        (lambda data: with_header(data, schema_revision="future"), "upgrade TuneDiff"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_named_as_such(backup, spoil, cause):
+    with pytest.raises(InputError, match=cause):
+        service.check(io.BytesIO(spoil(backup)))
+
+
+@both
+def test_an_older_backup_is_migrated(database, original, next_release, kind):
+    next_release(
+        "op.add_column('hosts', sa.Column('shout', sa.Text()))",
+        "op.execute('UPDATE hosts SET shout = hostname')",
+    )
+    target = database(kind)
+    restore(target, back_up(original))
+    require_current(target.engine)
+    [host] = contents(target)["hosts"]
+    assert host.pop("shout") == host["hostname"]
+    assert [host] == contents(original)["hosts"]
+
+
+def test_a_key_that_is_already_there_stays(database, backup):
+    target = database(secret_key="k" * 32)
+    assert restore(target, backup).locked_integrations == []
+    assert credential_in(target) == CREDENTIAL
+    assert not (target.settings.data_dir / "secret.key").exists()
+
+
+def test_a_backup_lacks_the_key_only_on_request(database, original, tmp_path):
+    url = f"sqlite:///{original.settings.data_dir}/tunediff.db"
+    with closing(opened(tmp_path, url)) as elsewhere, pytest.raises(InputError, match="missing"):
+        back_up(elsewhere)
+    keyless = back_up(original, with_key=False)
+    assert current_key(original.settings).encode() not in gzip.decompress(keyless)
+    assert len(restore(database(), keyless).locked_integrations) == 1
+
+
+def test_a_ticket_that_was_waiting_is_looked_for_before_it_is_sent(database):
+    source, target = filled(database()), database()
+    with source.sessions.begin() as db:
+        db.execute(sa.update(Delivery).values(state="waiting", attempts=0))
+    restore(target, back_up(source))
+    assert contents(target)["deliveries"][0]["attempts"] == 1
+
+
+def test_rows_are_streamed(database, tmp_path):
+    source, target, path = filled(database()), database(), tmp_path / "backup"
+    with source.engine.begin() as connection:
+        [parts] = [t for t in tables_of(connection) if t.name == "load_test_file_parts"]
+        row = dict(connection.execute(parts.select()).mappings().one()) | {"data": bytes(2**20)}
+        for number in range(80):
+            connection.execute(parts.insert(), row | {"id": uuid4(), "position": number})
+    tracemalloc.start()
+    try:
+        with path.open("w+b") as file:
+            service.back_up(source.engine, source.settings, file, with_key=True)
+            file.seek(0)
+            rows = service.restore(target.engine, target.settings, file, replace=False).rows
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert rows > 80
+    assert peak < 40 * 2**20
+
+
+def test_the_command_writes_a_private_file_whole_or_not_at_all(original, tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("TUNEDIFF_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setattr("tunediff.server.platform.logs.configure_logging", lambda *_, **__: None)
+    path = tmp_path / "backups/today"
+    path.parent.mkdir()
+
+    def run(command, *arguments, data_dir=original.settings.data_dir, **options):
+        arguments = [command, *map(str, arguments), f"--data-dir={data_dir}"]
+        return CliRunner().invoke(build_app(command), arguments, **options)
+
+    assert run("backup", path).exit_code == 0
+    assert path.stat().st_mode & 0o077 == 0
+    first = path.read_bytes()
+    assert "--replace" in str(run("backup", path).exception)
+    failed = run("backup", path, "--replace", data_dir=tmp_path / "mistyped")
+    assert "nothing to back up" in str(failed.exception)
+    assert ([*path.parent.iterdir()], path.read_bytes()) == ([path], first)
+    piped = run("backup", "-").stdout_bytes
+    assert "is whole" in run("restore", "-", "--check", input=piped).stderr
+    assert "No such file" in str(run("restore", tmp_path / "absent").exception)
