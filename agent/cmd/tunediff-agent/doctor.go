@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"tunediff/agent/internal/apply"
 	"tunediff/agent/internal/bundle"
 	"tunediff/agent/internal/collect"
 	"tunediff/agent/internal/config"
@@ -26,6 +27,7 @@ type check struct {
 type diagnosis struct {
 	Collectors []check `json:"collectors"`
 	Services   []check `json:"services"`
+	Applying   []check `json:"applying"`
 }
 
 func doctorCommand(flags *flag.FlagSet) action {
@@ -38,6 +40,9 @@ func doctorCommand(flags *flag.FlagSet) action {
 		}
 		captured := collect.Capture(ctx, options)
 		found := diagnose(captured)
+		for _, c := range apply.Readiness(options.Config.Apply) {
+			found.Applying = append(found.Applying, check(c))
+		}
 		if *asJSON {
 			return json.NewEncoder(out.stdout).Encode(found)
 		}
@@ -45,6 +50,7 @@ func doctorCommand(flags *flag.FlagSet) action {
 		page.say("tunediff-agent %s on %s, Linux %s, as user %d", version, host.Hostname, host.Kernel, os.Geteuid())
 		printChecks(page, "Collectors", found.Collectors)
 		printChecks(page, "Status of services", found.Services)
+		printChecks(page, "Applying changes", found.Applying)
 		return nil
 	}
 }

@@ -1,0 +1,79 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"tunediff/agent/internal/config"
+)
+
+func (a activation) title() string {
+	if a.IsRestart {
+		return "Restart " + a.Service.Name
+	}
+	return "Reload " + a.Service.Name
+}
+
+// activate runs the operator's command, and then looks for proof. After a failed reload nginx goes on
+// serving with its old settings, so only new processes count.
+func (w *work) activate(ctx context.Context, a activation) (detail string, err error) {
+	command := a.Service.Reload
+	if a.IsRestart {
+		command = a.Service.Restart
+	}
+	old, _ := generation(a.Service)
+	if err := shell(ctx, command, w.timeout()); err != nil {
+		return "", err
+	}
+	err = eventually(ctx, w.timeout(), func(context.Context) error {
+		now, err := generation(a.Service)
+		switch {
+		case err != nil:
+			return err
+		case a.Service.Kind == config.Nginx && (len(now) == 0 || overlap(old, now)):
+			return errors.New("it started no new workers, so it kept its old settings. See its error log")
+		case overlap(old, now):
+			return errors.New("its old process is still running")
+		case a.Service.Kind == config.Nginx:
+			detail = "New workers are serving."
+		default:
+			detail = fmt.Sprintf("It runs as process %d.", now[0].PID)
+		}
+		if a.Service.Port == 0 {
+			return nil
+		}
+		return requireListening(now[0], a.Service.Port)
+	})
+	return detail, err
+}
+
+func overlap(a, b []process) bool {
+	return slices.ContainsFunc(a, func(p process) bool { return slices.ContainsFunc(b, p.is) })
+}
+
+// hasNotMoved reports whether the very processes from before the attempt still serve.
+func (a activation) hasNotMoved() bool {
+	now, err := generation(a.Service)
+	return err == nil && len(now) > 0 && slices.EqualFunc(a.Before, now, process.is)
+}
+
+// checkHealth gives a service that has just started the time to warm up.
+func (w *work) checkHealth(ctx context.Context) (string, error) {
+	command := w.settings.Apply.HealthCheck
+	if command == "" {
+		return "This host's config has no health_check, so none was run.", nil
+	}
+	return "", eventually(ctx, w.timeout(), func(ctx context.Context) error { return shell(ctx, command, w.timeout()) })
+}
+
+// checkServing is the health check of a change that is in place. A service that died since it started fails it too.
+func (w *work) checkServing(ctx context.Context) (string, error) {
+	for _, a := range w.record.Activations {
+		if _, err := mainProcess(a.Service); err != nil {
+			return "", fmt.Errorf("%s: %w", a.Service.Name, err)
+		}
+	}
+	return w.checkHealth(ctx)
+}

@@ -1,0 +1,181 @@
+package apply
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	maxRetries = 3
+	retryAfter = 10 * time.Second // times the tries so far
+)
+
+// errEdited stops a revert before it has touched anything.
+var errEdited = errors.New("changed since by someone else")
+
+func sentence(err error) string {
+	text := strings.TrimSuffix(err.Error(), ".")
+	return strings.ToUpper(text[:1]) + text[1:] + "."
+}
+
+// revert takes the host back, from wherever the attempt got to. Nothing cancels it.
+func (w *work) revert(goal State, reason string, force bool) {
+	w.Goal, w.Reason = goal, reason
+	for i := range w.Steps {
+		if w.Steps[i].Status == "running" {
+			w.Steps[i].Status, w.Steps[i].Detail = "failed", "It was interrupted."
+		}
+	}
+	if !w.Touched {
+		w.tidy()
+		_ = w.end(Refused, reason)
+		return
+	}
+	w.State, w.Cause = Reverting, reason
+	var overwritten string
+	var edits error
+	err := w.step("Look for later edits", func() (_ string, err error) {
+		overwritten, edits = w.laterEdits(force)
+		return overwritten, edits
+	})
+	if err == nil {
+		err = w.undo(context.Background())
+	}
+	if w.WasConfirmed && !w.Undoing { // It is still wholly in place.
+		w.tidy()
+	}
+	switch {
+	case errors.Is(edits, errEdited):
+		w.Retries = maxRetries
+		_ = w.end(Stuck, fmt.Sprintf("%s It was not undone: %v. On the host, `tunediff-agent rollback --force` overwrites that "+
+			"and keeps a copy, and `tunediff-agent confirm` leaves the host as it is.", reason, edits))
+	case err != nil:
+		w.Retries++
+		w.Boot, w.Deadline = bootID(), sinceBoot()+retryAfter*time.Duration(w.Retries)
+		_ = w.end(Stuck, fmt.Sprintf("%s Undoing it failed. %s Mend that, then run `tunediff-agent rollback` on the host.", reason, sentence(err)))
+	default:
+		w.tidy()
+		// The old settings are back, so an unhealthy service is no reason to go on reverting.
+		if w.step("Check health again", func() (string, error) { return w.checkHealth(context.Background()) }) != nil {
+			reason += " The old settings are back, but the health check fails with them too."
+		}
+		_ = w.end(goal, strings.TrimSpace(reason+" "+overwritten))
+	}
+}
+
+// laterEdits finds files and kernel values that are neither as the attempt found them nor as it left them.
+func (w *work) laterEdits(force bool) (detail string, err error) {
+	if w.recordErr != nil {
+		return "", w.recordErr
+	}
+	var edited []string
+	for i, f := range w.record.Files {
+		if f.is(before) || f.is(after) {
+			continue
+		}
+		name := f.Path
+		if text, err := f.read(); force && !errors.Is(err, fs.ErrNotExist) {
+			kept := w.journal.path("attempts", w.ID, fmt.Sprintf("overwritten-%d-%d", i, time.Now().Unix()))
+			if err != nil {
+				return "", err
+			}
+			if err := writeDurably(kept, text); err != nil {
+				return "", err
+			}
+			name += " (kept as " + kept + ")"
+		}
+		edited = append(edited, name)
+	}
+	for _, s := range w.record.Sysctls {
+		// After a reboot, a value may be the kernel's default without anyone having set it.
+		if live, _ := readSysctl(s.Key); !s.holds(live) && !s.isUndone() && w.record.Boot == bootID() {
+			edited = append(edited, fmt.Sprintf("%s (%s)", s.Key, live))
+		}
+	}
+	switch list := strings.Join(edited, ", "); {
+	case len(edited) == 0:
+		return "", nil
+	case force:
+		return "Later edits were overwritten: " + list + ".", nil
+	default:
+		return "", fmt.Errorf("%s: %w", list, errEdited)
+	}
+}
+
+// undo goes on after a service fails, since the others still need their old settings.
+func (w *work) undo(ctx context.Context) error {
+	if err := w.step("Restore the files", silently(w.restoreFiles)); err != nil {
+		return err
+	}
+	var failures []error
+	if len(w.record.Sysctls) > 0 {
+		failures = append(failures, w.step("Restore kernel values", silently(w.restoreSysctls)))
+	}
+	if command := w.record.DaemonReload; command != "" {
+		failures = append(failures, w.step("Reload systemd again", silently(func() error { return shell(ctx, command, w.timeout()) })))
+	}
+	for _, a := range w.record.Activations {
+		// One that the attempt never reached has read the new files only if it started meanwhile.
+		if w.hasActivated(a.Service.Name) || !a.hasNotMoved() {
+			failures = append(failures, w.step(a.title()+" again", func() (string, error) { return w.reactivate(ctx, a) }))
+		}
+	}
+	return cmp.Or(cmp.Or(failures...), w.step("Read the old values back", func() (string, error) { return w.readBack(ctx, true) }))
+}
+
+func (w *work) restoreFiles() error {
+	changed := slices.DeleteFunc(slices.Clone(w.record.Files), func(f file) bool { return f.is(before) })
+	for _, f := range changed {
+		if err := f.stage(before); err != nil {
+			return err
+		}
+	}
+	w.Undoing = true
+	_ = w.save()
+	for _, f := range changed {
+		if err := f.put(before); err != nil {
+			return err
+		}
+		if !f.is(before) {
+			return fmt.Errorf("%s does not read as it did before", f.Path)
+		}
+	}
+	return nil
+}
+
+func (w *work) restoreSysctls() (err error) {
+	for _, s := range slices.Backward(w.record.Sysctls) {
+		if s.isUndone() {
+			continue
+		}
+		if err = errors.Join(err, writeSysctl(s.UndoKey, s.UndoValue)); err == nil && !s.isUndone() {
+			err = fmt.Errorf("%s does not read %s again", s.UndoKey, s.UndoValue)
+		}
+	}
+	return err
+}
+
+func (w *work) reactivate(ctx context.Context, a activation) (string, error) {
+	if _, err := mainProcess(a.Service); err != nil {
+		// Unless the attempt may be what brought it down, it is not ours to start.
+		if w.Disturbed[a.Service.Name] != bootID() {
+			return "It is not running, and will read the old files when it starts.", nil
+		}
+		if a.IsRestart = true; a.Service.Restart == "" {
+			return "", errors.New("it is not running, and this host's config gives no restart command for it")
+		}
+	}
+	w.disturb(a)
+	_ = w.save()
+	detail, err := w.activate(ctx, a)
+	if err != nil && a.hasNotMoved() {
+		return "That failed, but it never took the new settings: the same processes still serve.", nil
+	}
+	return detail, err
+}

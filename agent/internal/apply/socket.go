@@ -1,0 +1,117 @@
+package apply
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	maxRequest    = 8 << 20
+	socketTimeout = 10 * time.Second
+)
+
+// request is an order as the collector hands it on. Nothing in it is trusted.
+type request struct {
+	Kind      string          `json:"kind"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// reply is one line of the answer. The last one has IsLast.
+type reply struct {
+	Attempt *Attempt `json:"attempt"`
+	Error   string   `json:"error"`
+	IsLast  bool     `json:"is_last"`
+}
+
+// Only root can reach it, as the journal's folder is root's alone.
+func (j Journal) socket() string { return j.path("applier.sock") }
+
+// Serve takes orders from the collector until ctx ends. An order that has begun is then undone.
+func (a *Applier) Serve(ctx context.Context) error {
+	if err := a.journal.prepare(); err != nil {
+		return err
+	}
+	folder, err := os.Open(string(a.journal))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	if unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+		return errors.New("another applier is running")
+	}
+	os.Remove(a.journal.socket())
+	listener, err := net.Listen("unix", a.journal.socket())
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var working sync.WaitGroup
+	defer working.Wait()
+	defer cancel()
+	context.AfterFunc(ctx, func() { listener.Close() })
+	start := func(work func()) {
+		working.Add(1)
+		go func() {
+			defer working.Done()
+			work()
+		}()
+	}
+	start(func() { a.guardAlways(ctx) })
+	for {
+		connection, err := listener.Accept()
+		if ctx.Err() != nil {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		start(func() { a.answer(ctx, connection) })
+	}
+}
+
+// answer finishes an order even if the collector goes away.
+func (a *Applier) answer(ctx context.Context, connection net.Conn) {
+	defer connection.Close()
+	var asked request
+	_ = connection.SetReadDeadline(time.Now().Add(socketTimeout))
+	if json.NewDecoder(io.LimitReader(connection, maxRequest)).Decode(&asked) != nil {
+		return
+	}
+	send := func(r reply) {
+		_ = connection.SetWriteDeadline(time.Now().Add(time.Second))
+		if json.NewEncoder(connection).Encode(r) != nil {
+			connection.Close()
+		}
+	}
+	result, err := a.carryOut(ctx, asked, func(attempt Attempt) { send(reply{Attempt: &attempt}) })
+	last := reply{Attempt: result, IsLast: true}
+	if err != nil {
+		last.Error = err.Error()
+	}
+	send(last)
+}
+
+func (a *Applier) carryOut(ctx context.Context, asked request, watch func(Attempt)) (*Attempt, error) {
+	var order Order
+	if err := json.Unmarshal(asked.Arguments, &order); err != nil {
+		return nil, fmt.Errorf("the order is malformed: %w", err)
+	}
+	switch asked.Kind {
+	case "apply":
+		return a.Apply(ctx, order, watch)
+	case "confirm":
+		return a.Confirm(ctx, order.Attempt, Asker{Watch: watch})
+	case "rollback":
+		return a.Rollback(ctx, order.Attempt, Asker{Watch: watch})
+	}
+	return nil, errors.New("the applier does not know that kind of order")
+}

@@ -1,0 +1,98 @@
+package apply
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"tunediff/agent/internal/lazy"
+	"tunediff/agent/internal/redact"
+)
+
+const (
+	maxDetail = 600
+	maxSteps  = 40
+)
+
+// work is an attempt in the hands of the lock's holder.
+type work struct {
+	*Applier
+	progress
+	record    record
+	recordErr error         // to read it
+	watch     func(Attempt) // may be nil
+}
+
+func (w *work) timeout() time.Duration { return w.settings.Apply.Timeout }
+
+// nginx quotes the word that it stumbled on, which can be any word of its config.
+var quotedWord = lazy.Regexp(`"[^"\n]*"`)
+
+// clean makes a program's output fit to leave the host.
+func (w *work) clean(text string) string {
+	text, _ = redact.Text(redact.Plain, text, w.settings.Secrets()...)
+	text, _ = redact.Text(redact.Log, text)
+	text = quotedWord().ReplaceAllStringFunc(text, func(word string) string {
+		if w.isSecret(strings.Trim(word, `"`)) {
+			return `"` + redact.Marker + `"`
+		}
+		return word
+	})
+	text = strings.ToValidUTF8(strings.Join(strings.Fields(strings.ReplaceAll(text, "\x00", " ")), " "), "?")
+	return fmt.Sprintf("%.*s", maxDetail, text)
+}
+
+// isSecret reports whether a capture would take the word out of one of the attempt's files.
+func (w *work) isSecret(word string) bool {
+	for _, f := range w.record.Files {
+		for _, kind := range []redact.Kind{redact.Nginx, redact.YAML, redact.Properties} {
+			if text := string(f.Old); strings.Contains(text, word) {
+				if clean, _ := redact.Text(kind, text); !strings.Contains(clean, word) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (w *work) save() error {
+	err := w.journal.save(w.progress)
+	if w.watch != nil {
+		w.watch(w.report())
+	}
+	return err
+}
+
+// step does one part of the work, once the journal says that it has begun.
+// A revert goes on even if the journal cannot be written: all its steps can be repeated.
+func (w *work) step(name string, do func() (detail string, err error)) error {
+	w.Steps = append(w.Steps[max(len(w.Steps)+1-maxSteps, 0):], Step{Name: name, Status: "running"})
+	detail, err := "", w.save()
+	if err == nil || w.State != Applying {
+		detail, err = do()
+	}
+	step := &w.Steps[len(w.Steps)-1]
+	if step.Status, step.Detail = "done", detail; err == nil {
+		return nil
+	}
+	step.Status, step.Detail = "failed", w.clean(err.Error())
+	return fmt.Errorf("%s: %s", name, step.Detail)
+}
+
+// end records where the attempt has come to rest.
+func (w *work) end(state State, cause string) error {
+	w.State, w.Cause = state, cause
+	w.say("Attempt %s is %s. %s", w.ID, state, cause)
+	return w.save()
+}
+
+func (w *work) tidy() {
+	for _, f := range w.record.Files {
+		f.tidy()
+	}
+}
+
+func silently(do func() error) func() (string, error) {
+	return func() (string, error) { return "", do() }
+}

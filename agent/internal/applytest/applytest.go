@@ -1,0 +1,68 @@
+// Package applytest makes plans for tests, as a server would that can send anything.
+package applytest
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tunediff/agent/internal/allowlist"
+)
+
+// Secret marks the lines that a capture would have redacted.
+const Secret = "hunter2-secret"
+
+// Change is a well-formed change between any two texts. An empty old text is a new file.
+// Like the editors' diffs, it stays clear of the lines with the secret, where both texts have them.
+func Change(path, old, new string) allowlist.Change {
+	change := allowlist.Change{Path: path, Diff: "--- /dev/null\n+++ b" + path + "\n"}
+	if old != "" {
+		change.Diff = "--- a" + path + "\n+++ b" + path + "\n"
+		change.BaseFingerprint, change.BaseRedactedLines = fingerprint(old)
+	}
+	change.NewFingerprint, change.NewRedactedLines = fingerprint(new)
+	olds, news := slices.Collect(strings.Lines(old)), slices.Collect(strings.Lines(new))
+	i, j := 0, 0
+	for n := range min(len(change.BaseRedactedLines), len(change.NewRedactedLines)) {
+		oldEnd, newEnd := change.BaseRedactedLines[n], change.NewRedactedLines[n]
+		change.Diff += hunk(olds[i:oldEnd], news[j:newEnd], i, j)
+		i, j = oldEnd, newEnd
+	}
+	change.Diff += hunk(olds[i:], news[j:], i, j)
+	return change
+}
+
+func fingerprint(text string) (string, []int) {
+	var hidden []int
+	hash := sha256.New()
+	for i, line := range slices.Collect(strings.Lines(text)) {
+		if strings.Contains(line, Secret) {
+			hidden = append(hidden, i+1)
+		} else {
+			hash.Write([]byte(line))
+		}
+	}
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), hidden
+}
+
+func hunk(old, new []string, i, j int) string {
+	for len(old) > 0 && len(new) > 0 && old[0] == new[0] {
+		old, new, i, j = old[1:], new[1:], i+1, j+1
+	}
+	for len(old) > 0 && len(new) > 0 && old[len(old)-1] == new[len(new)-1] {
+		old, new = old[:len(old)-1], new[:len(new)-1]
+	}
+	if len(old)+len(new) == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("@@ -%d,%d +%d,%d @@\n", i+min(len(old), 1), len(old), j+min(len(new), 1), len(new))
+	for side, lines := range [][]string{old, new} {
+		for _, line := range lines {
+			if text += "-+"[side:side+1] + line; !strings.HasSuffix(line, "\n") {
+				text += "\n\\ No newline at end of file\n"
+			}
+		}
+	}
+	return text
+}
