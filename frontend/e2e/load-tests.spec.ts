@@ -10,6 +10,7 @@ const WRK = new URL(
 );
 
 async function drop(page: Page, files: Record<string, string>) {
+  await expect(page.getByRole("dialog")).toBeHidden();
   const dataTransfer = await page.evaluateHandle((texts) => {
     const transfer = new DataTransfer();
     for (const [name, text] of Object.entries(texts)) transfer.items.add(new File([text], name));
@@ -39,7 +40,6 @@ test("dropped results get a verdict and are held to the host's targets", async (
   await drop(admin, { "before.txt": runs(1000, 1020, 990), "cut.txt": wrk.slice(0, 200) });
   await expect(dialog).toContainText(/Added 3 runs\. cut\.txt: .*cut off/);
   await dialog.getByRole("button", { name: "Cancel" }).click();
-  await expect(dialog).toBeHidden();
   await expect(admin.getByText("No “after” run to compare")).toBeVisible();
   await drop(admin, { "after.txt": runs(2000, 2050, 1980) });
   const verdict = admin.getByRole("status", { name: "Verdict" });
