@@ -1,4 +1,4 @@
-.PHONY: packages bench-polls
+.PHONY: packages
 
 AGENT_DOWNLOADS := backend/tunediff/server/downloads
 AGENT_ARCHES := amd64 arm64
@@ -21,6 +21,3 @@ packages: $(AGENT_DOWNLOADS)/SHA256SUMS ## deb and rpm packages of the agent, in
 		ARCH=$$arch VERSION=$$(cat $(AGENT_DOWNLOADS)/VERSION) BINARIES=$(AGENT_DOWNLOADS) \
 		$(NFPM) package --config packaging/nfpm.yaml --packager $$format --target dist; \
 	done; done
-
-bench-polls: $(PYTHON_DEPS) ## The server's CPU time for polls from 10,000 agents
-	$(VENV)/python -m lab.bench.polls

@@ -12,6 +12,7 @@ from tunediff.server.compare.models import HostSettings
 from tunediff.server.findings.models import Finding
 from tunediff.server.hosts.models import Host, HostTag
 from tunediff.server.overview.listeners import TREND_LENGTH
+from tunediff.server.overview.totals import count_large_fleets
 from tunediff.server.platform.database import connect
 from tunediff.server.platform.discovery import domain_modules
 from tunediff.server.platform.models import Row
@@ -48,3 +49,4 @@ if __name__ == "__main__":
     domain_modules("models")
     with Session(connect(Settings(data_dir=Path(sys.argv[1])))) as session, session.begin():
         seed(session, int(sys.argv[2]))
+        count_large_fleets(session)

@@ -1,0 +1,1 @@
+"""A fleet of simulated agents against the real server: `python -m lab.bench.scale`."""
