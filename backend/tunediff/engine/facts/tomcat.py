@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from tunediff.engine.facts.config.setting import whole_number
 from tunediff.engine.facts.conversations import Conversations, at_listener, typical
 from tunediff.engine.facts.measures import Level
 from tunediff.engine.facts.spring import SpringApp
@@ -28,8 +29,8 @@ class Tomcat:
 
     @property
     def virtual_threads(self) -> bool:
-        major = self.app.service.versions.get("java", "").partition(".")[0]
-        too_old = major.isdecimal() and int(major) < _VIRTUAL_THREADS_FROM
+        major = whole_number(self.app.service.versions.get("java", "").partition(".")[0])
+        too_old = major is not None and major < _VIRTUAL_THREADS_FROM
         return self.app.text("spring.threads.virtual.enabled").lower() == "true" and not too_old
 
     @cached_property

@@ -37,7 +37,7 @@ def pairs(frames: Frames, separator: str = " = ") -> Family:
 def stub_status(frames: Frames) -> Family:
     def find(field: str) -> Metric | None:
         def pick(text: str) -> tuple[float, str] | None:
-            numbers = [word for word in text.split() if word.isdigit()]
+            numbers = [word for word in text.split() if word.isdecimal()]
             if len(numbers) != len(_STUB_FIELDS):
                 return None
             return float(numbers[_STUB_FIELDS.index(field)]), " ".join(text.split())

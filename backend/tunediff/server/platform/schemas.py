@@ -1,8 +1,11 @@
 """Bases for what the API reads and writes."""
 
-from typing import Annotated
+import math
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+
+from tunediff.engine.formats.config.file import printable
 
 Name = Annotated[
     str,
@@ -18,3 +21,17 @@ class Schema(BaseModel):
         use_attribute_docstrings=True,
         json_schema_serialization_defaults_required=True,
     )
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_storable(key): _storable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_storable(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return printable(value) if isinstance(value, str) else value
+
+
+Storable = AfterValidator(_storable)
+"""For JSON of any shape. PostgreSQL refuses NaN, and cannot search a value that holds NUL."""
