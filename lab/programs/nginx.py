@@ -22,8 +22,9 @@ class Nginx(Program):
     upstream: str | None = None
     """The address to proxy to. Without one, nginx answers by itself."""
     keepalive: int | None = None
-    http11: bool = False
-    """Speak HTTP/1.1 to the upstream even without a pool, so that nginx closes first."""
+    http11: bool | None = None
+    """Speak HTTP/1.1 to the upstream, which a pool needs. By default, only with a pool."""
+    multi_accept: bool = False
     log_level: str = "warn"
     http_settings: str = ""
 
@@ -41,6 +42,7 @@ class Nginx(Program):
 
     def _main_config(self) -> str:
         rlimit = f"worker_rlimit_nofile {self.rlimit_nofile};\n" if self.rlimit_nofile else ""
+        multi_accept = "    multi_accept on;\n" if self.multi_accept else ""
         log = "error" if self.name == "nginx" else self.name
         return f"""\
 user www-data;
@@ -50,7 +52,7 @@ error_log /var/log/nginx/{log}.log {self.log_level};
 
 events {{
     worker_connections {self.connections};
-}}
+{multi_accept}}}
 
 http {{
     default_type application/json;
@@ -93,6 +95,6 @@ http {{
         if not self.upstream:
             return """return 200 '{"status": "ok"}';\n"""
         text = "proxy_pass http://app;\nproxy_set_header Host $host;\n"
-        if self.keepalive or self.http11:
+        if self.keepalive if self.http11 is None else self.http11:
             text += 'proxy_http_version 1.1;\nproxy_set_header Connection "";\n'
         return text

@@ -1,5 +1,6 @@
 """What the lab needs of a program."""
 
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,12 +28,22 @@ class Program(ABC):
         return None
 
     def start(self, host: LabHost, prefix: Sequence[str] = ()) -> None:
-        limit = ["prlimit", f"--nofile={self.nofile}:"]
-        pid = host.spawn(*prefix, *limit, *self.command(), log=self._log)
-        host.write(self._pid_file, str(pid))
+        pid = host.spawn(*self._launch(prefix), log=self._log)
+        host.write(self.pid_file, str(pid))
+
+    def restart_script(self, prefix: Sequence[str] = ()) -> str:
+        """What a service manager would do, for an agent to run inside the host."""
+        return (
+            f"pid=$(cat {self.pid_file}); kill $pid; while [ -e /proc/$pid ]; do sleep 0.1; done; "
+            f"setsid {shlex.join(self._launch(prefix))} </dev/null >{self._log} 2>&1 & "
+            f"printf %s $! >{self.pid_file}"
+        )
+
+    def _launch(self, prefix: Sequence[str]) -> list[str]:
+        return [*prefix, "prlimit", f"--nofile={self.nofile}:", *self.command()]
 
     def await_ready(self, host: LabHost) -> None:
-        pid = host.path(self._pid_file).read_text()
+        pid = host.path(self.pid_file).read_text()
 
         def listens() -> bool:
             if not host.is_running(pid):
@@ -42,12 +53,12 @@ class Program(ABC):
         wait_until(listens, f"port {self.port} to open", seconds=180)
 
     def stop(self, host: LabHost) -> None:
-        pid = host.path(self._pid_file).read_text()
+        pid = host.path(self.pid_file).read_text()
         host.run("kill", pid)
         wait_until(lambda: not host.is_running(pid), f"port {self.port} to close")
 
     @property
-    def _pid_file(self) -> str:
+    def pid_file(self) -> str:
         return f"/run/lab/{self.port}.pid"
 
     @property

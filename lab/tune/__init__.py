@@ -1,0 +1,1 @@
+"""`make lab-tune`: an experiment on the combined host, and a race against other tunings."""

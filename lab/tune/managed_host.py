@@ -1,0 +1,91 @@
+"""A lab host whose agent may apply changes and make load, set up as its operator would."""
+
+import contextlib
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lab import agent
+from lab.load import Wrk
+from lab.processes import wait_until
+from lab.programs.nginx import Nginx
+from lab.programs.program import Program
+from lab.programs.spring import FOLDER, SpringBoot
+from lab.stack import Running, Stack, started
+from lab.tune.server import Admin
+
+TARGET = "shop"
+TAG = "staging"
+
+
+@dataclass(frozen=True)
+class ManagedHost:
+    id: str
+    running: Running
+    load: Wrk
+
+    def settings(self) -> dict[str, str]:
+        """Its config files and its namespace's sysctls, to show that nothing has changed."""
+        host = self.running.host
+        folders = [host.path(each) for each in ("/etc/nginx", "/etc/sysctl.d", "/etc/mysql")]
+        files = [*host.path(FOLDER).glob("*.yml"), *(f for d in folders for f in d.rglob("*"))]
+        texts = {str(path): path.read_text() for path in files if path.is_file()}
+        return texts | {"sysctl": host.run("sysctl", "net.core", "net.ipv4.tcp_max_syn_backlog")}
+
+
+@contextlib.contextmanager
+def managed(stack: Stack, folder: Path, admin: Admin, hostname: str) -> Iterator[ManagedHost]:
+    assert isinstance(stack.load, Wrk)
+    with (
+        started(stack, folder, hostname) as running,
+        agent.server_link(running.host, admin.port) as url,
+    ):
+        host = running.host
+        config = host.path(agent.CONFIG)
+        settings = yaml.safe_load(config.read_text()) if config.exists() else {}
+        host.write(agent.CONFIG, yaml.safe_dump(settings | _permissions(running, stack.load)))
+        config.chmod(0o600)
+        agent.enroll(
+            host, url, admin.call("POST", "/tokens", {"kind": "enroll", "name": "lab"})["token"]
+        )
+        for command in ("applier", "run"):
+            log = f"/var/log/tunediff-{command}.log"
+            host.spawn("prlimit", "--nofile=16384:", "tunediff-agent", command, log=log)
+        host_id = admin.call("GET", f"/hosts?q={hostname}")["items"][0]["id"]
+        readiness = f"/hosts/{host_id}/experiment-readiness"
+        wait_until(lambda: not admin.call("GET", readiness)["obstacles"], "the agent's first poll")
+        yield ManagedHost(host_id, running, stack.load)
+
+
+def _permissions(running: Running, load: Wrk) -> dict[str, Any]:
+    services = [_service(running, program) for program in running.stack.programs]
+    return {
+        "apply": {
+            "enabled": True,
+            "preapproval": True,
+            "health_check": f"curl -fsS -m 5 -o /dev/null {shlex.quote(load.url)}",
+            "services": [service for service in services if service],
+        },
+        "load": {
+            "max_rate": 50_000,
+            "max_concurrency": load.clients,
+            "targets": [{"name": TARGET, "url": load.url}],
+        },
+    }
+
+
+def _service(running: Running, program: Program) -> dict[str, Any] | None:
+    process = {"pid_file": program.pid_file, "restart": program.restart_script(running.prefix)}
+    if isinstance(program, Nginx):
+        commands = {"validate": "nginx -t", "reload": "nginx -s reload"}
+        return {"name": program.name, "kind": "nginx", **commands, **process}
+    if isinstance(program, SpringBoot):
+        where: dict[str, Any] = {"folder": FOLDER, "port": program.port}
+        if program.endpoints:
+            where["actuator"] = f"http://127.0.0.1:{program.port + 1}/actuator"
+        return {"name": "shop", "kind": "spring-boot", **where, **process}
+    return None
