@@ -124,7 +124,9 @@ def _review_wait(db: Session, trial: Round) -> str | None:
     if change.stale:
         return f"Waiting for someone to regenerate change #{change.number}: a file has changed."
     if change.state == ChangeState.CHANGES_REQUESTED:
-        return f"Waiting for someone to adjust or close change #{change.number}, which was sent back."
+        return (
+            f"Waiting for someone to adjust or close change #{change.number}, which was sent back."
+        )
     missing = policy.approvals_needed(db, change) - len(history.standing_approvals(change))
     if change.state != ChangeState.IN_REVIEW:
         return None
