@@ -73,9 +73,8 @@ services:
   redis:
     image: redis:7
     restart: unless-stopped
-    command: [redis-server, --appendonly, "yes", --maxmemory-policy, noeviction]
-    volumes:
-      - redis:/data
+    # Jobs are in PostgreSQL, so Redis saves nothing. If it did, a full disk would stop the workers.
+    command: [redis-server, --save, "", --appendonly, "no", --maxmemory-policy, noeviction]
     healthcheck:
       test: [CMD, redis-cli, ping]
       interval: 5s
@@ -84,4 +83,3 @@ services:
 volumes:
   data:
   postgres:
-  redis:

@@ -1,7 +1,7 @@
 """Write a migration from the models.
 
 python migrations/generate.py "Add host tags."   adds a migration
-python migrations/generate.py --baseline         rewrites the only one; never after a release
+python migrations/generate.py --baseline         rewrites the only one; refused after a release
 """
 
 import argparse
@@ -20,6 +20,7 @@ from tunediff.server.platform.models import Base
 from tunediff.server.platform.schema_version import MIGRATIONS, alembic_config
 
 VERSIONS = MIGRATIONS / "versions"
+RELEASED = MIGRATIONS.parent / "testdata" / "released"
 PLACEHOLDER = "REVISION"
 # Alembic knows nothing of triggers. A table asks for these with `info={"append_only": True}`.
 APPEND_ONLY = """
@@ -55,6 +56,8 @@ def draft(message: str, earlier: list[Path]) -> str:
         command.upgrade(config, "head")
         command.revision(config, message, autogenerate=True, rev_id=PLACEHOLDER)
         text = next(Path(scratch).glob(f"{PLACEHOLDER}*.py")).read_text()
+    if "\n    pass\n" in text:
+        print("The models have not changed, so the migration is empty.", file=sys.stderr)
     for name, table in Base.metadata.tables.items():
         if table.info.get("append_only") and f"op.create_table({name!r}" in text:
             text += APPEND_ONLY.format(table=name)
@@ -71,6 +74,8 @@ def main() -> None:
     existing = sorted(VERSIONS.glob("*.py"))
     if arguments.baseline and len(existing) > 1:
         parser.error("later migrations build on the baseline, so add one instead")
+    if arguments.baseline and any(RELEASED.glob("*/release.json")):
+        parser.error("the baseline is released, and databases were made from it: add a migration")
     earlier = [] if arguments.baseline else existing
     message = arguments.message or "Baseline."
     text = draft(message, earlier)

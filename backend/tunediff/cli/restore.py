@@ -42,6 +42,12 @@ def restore(
     origin = f"{header.created_at:%Y-%m-%d %H:%M} UTC, TuneDiff {inert(header.tunediff_version)}"
     outcome = "The backup is whole:" if check else "Restored"
     typer.echo(f"{outcome} {summary.rows:,} rows from {origin}.", err=True)
+    if summary.cancelled:
+        typer.echo(
+            f"Rollouts and experiments that were under way are cancelled ({summary.cancelled}). "
+            "Once the server runs, hosts that they had not confirmed are rolled back.",
+            err=True,
+        )
     if summary.locked_integrations:
         typer.echo(
             f"No key here opens the credentials of {inert(', '.join(summary.locked_integrations))}."

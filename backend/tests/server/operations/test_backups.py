@@ -10,6 +10,7 @@ import pytest
 import sqlalchemy as sa
 from typer.testing import CliRunner
 
+from tests.server.access.world import World
 from tests.server.operations.databases import (
     CREDENTIAL,
     ID,
@@ -23,9 +24,11 @@ from tunediff.engine.model.base import InputError
 from tunediff.server.accounts.models import Organisation, User
 from tunediff.server.audit.models import AuditEntry
 from tunediff.server.backups import service
+from tunediff.server.experiments.models import Experiment
 from tunediff.server.integrations.models import Delivery, Integration
 from tunediff.server.integrations.secrets import current_key, unseal
 from tunediff.server.platform.schema_version import migrate, require_current
+from tunediff.server.rollouts.models import Rollout
 
 both = pytest.mark.parametrize("kind", ["sqlite", "postgres"])
 
@@ -181,6 +184,22 @@ def test_a_ticket_that_was_waiting_is_looked_for_before_it_is_sent(database):
         db.execute(sa.update(Delivery).values(state="waiting", attempts=0))
     restore(target, back_up(source))
     assert contents(target)["deliveries"][0]["attempts"] == 1
+
+
+def test_work_that_was_under_way_sends_nothing_more_to_hosts(sqlite_server, database):
+    try:
+        world = World(sqlite_server, "busy")
+        world.get("rollout_id"), world.get("experiment_id")
+        sqlite_server.settle()
+        taken = back_up(sqlite_server.runtime)
+    finally:
+        sqlite_server.reset()
+    target = database()
+    assert restore(target, taken).cancelled == 2
+    with target.sessions() as db:
+        rollout = db.scalars(sa.select(Rollout)).one()
+        assert (rollout.state, [a.state for a in rollout.attempts]) == ("cancelled", ["skipped"])
+        assert db.scalars(sa.select(Experiment.ending)).one() == "cancelled"
 
 
 def test_rows_are_streamed(database, tmp_path):

@@ -4,15 +4,14 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import IO
 
-from sqlalchemy import Connection, Engine, select, update
+from sqlalchemy import Connection, Engine, select
 from sqlalchemy.exc import DBAPIError, OperationalError, StatementError
 from sqlalchemy.orm import Session
 
 from tunediff.engine.model.base import InputError
 from tunediff.server.accounts.models import Organisation
 from tunediff.server.audit import service as audit
-from tunediff.server.backups import archive, keys, tables
-from tunediff.server.integrations.models import Delivery, DeliveryState
+from tunediff.server.backups import archive, keys, tables, unfinished
 from tunediff.server.platform import schema_version
 from tunediff.server.platform.models import now
 from tunediff.server.platform.settings import Settings
@@ -23,6 +22,8 @@ class Summary:
     header: archive.Header
     rows: int
     locked_integrations: list[str] = field(default_factory=list)
+    cancelled: int = 0
+    """Rollouts and experiments."""
 
 
 def back_up(engine: Engine, settings: Settings, file: IO[bytes], *, with_key: bool) -> Summary:
@@ -61,8 +62,9 @@ def restore(engine: Engine, settings: Settings, file: IO[bytes], *, replace: boo
         schema_version.upgrade(connection, reader.header.schema_revision)
         _load(connection, reader)
         schema_version.upgrade(connection)
-        with Session(connection) as db:
-            _doubt_unsent_deliveries(db)
+        with Session(connection, info={"settings": settings}) as db:
+            unfinished.doubt_unsent_deliveries(db)
+            cancelled = unfinished.cancel_work_on_hosts(db)
             taken_at = reader.header.created_at
             for id_ in db.scalars(select(Organisation.id)).all():
                 audit.record(db, id_, "restore_backup", actor=audit.OPERATOR, taken_at=taken_at)
@@ -70,7 +72,7 @@ def restore(engine: Engine, settings: Settings, file: IO[bytes], *, replace: boo
             db.flush()
         if connection.dialect.name == "postgresql":
             connection.exec_driver_sql("ANALYZE")
-    return Summary(reader.header, reader.row_count, locked)
+    return Summary(reader.header, reader.row_count, locked, cancelled)
 
 
 def _open(file: IO[bytes]) -> archive.Reader:
@@ -109,9 +111,3 @@ def _load(connection: Connection, reader: archive.Reader) -> None:
     except StatementError as error:
         cause = str(error.orig).partition("\n")[0] if isinstance(error, DBAPIError) else "its type"
         raise archive.damaged(f"the database refuses a row ({cause})") from None
-
-
-def _doubt_unsent_deliveries(db: Session) -> None:
-    """They may have gone out since the backup. After an attempt, a ticket is first looked for."""
-    untried = update(Delivery).where(Delivery.state != DeliveryState.SENT, Delivery.attempts == 0)
-    db.execute(untried.values(attempts=1))

@@ -142,7 +142,7 @@ def drop(connection: sa.Connection, tables: Iterable[sa.Table]) -> None:
 def references_checked_last(
     connection: sa.Connection, tables: Iterable[sa.Table]
 ) -> Iterator[None]:
-    """So that rows can arrive in any order. On SQLite, `changing_schema` has turned the keys off."""
+    """So that rows can arrive in any order. On SQLite, `changing_schema` turned the keys off."""
     if connection.dialect.name == "sqlite":
         yield
         check_sqlite_references(connection)

@@ -1,0 +1,31 @@
+"""Work that a backup caught half-way. It may have been finished or called off since."""
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from tunediff.server.audit.service import OPERATOR
+from tunediff.server.experiments import journal
+from tunediff.server.experiments.models import Experiment
+from tunediff.server.experiments.workflow import ExperimentEnding
+from tunediff.server.integrations.models import Delivery, DeliveryState
+from tunediff.server.rollouts import service as rollouts
+from tunediff.server.rollouts.models import ADVANCING, Rollout
+
+CAUSE = "The server was restored from a backup."
+
+
+def doubt_unsent_deliveries(db: Session) -> None:
+    """After an attempt, a ticket is looked for before it is sent."""
+    untried = update(Delivery).where(Delivery.state != DeliveryState.SENT, Delivery.attempts == 0)
+    db.execute(untried.values(attempts=1))
+
+
+def cancel_work_on_hosts(db: Session) -> int:
+    """So that no change goes out on an old decision. Returns how many were cancelled."""
+    experiments = db.scalars(select(Experiment).where(Experiment.ending.is_(None))).all()
+    for experiment in experiments:
+        journal.stop(db, experiment, ExperimentEnding.CANCELLED, CAUSE)
+    advancing = db.scalars(select(Rollout).where(Rollout.state.in_(ADVANCING))).all()
+    for rollout in advancing:
+        rollouts.cancel(db, rollout, OPERATOR, CAUSE)
+    return len(experiments) + len(advancing)
