@@ -42,6 +42,7 @@ type File struct {
 	Old, New string
 
 	format   Format
+	cleanNew string           // the diff on the redacted text, so that a guess in the diff is not redacted into a match
 	services []config.Service // that read it
 }
 
@@ -143,6 +144,9 @@ func (c *checker) patched(change Change) (file File, err error) {
 	if !slices.Equal(moved, change.NewRedactedLines) || fingerprint(file.New, moved) != change.NewFingerprint {
 		return file, errors.New("the diff does not give the file that was reviewed")
 	}
+	if file.cleanNew, _, err = patch(File{Path: file.Path, IsNew: file.IsNew, Old: oldClean}, change.Diff, hidden); err != nil {
+		return file, err
+	}
 	newClean, _ := c.redacted(file.format, file.Path, file.New)
 	oldLines, newLines := strings.Split(oldClean, "\n"), strings.Split(newClean, "\n")
 	for i := range hidden {
@@ -177,10 +181,12 @@ func (v view) text(format Format, name string) (real, text string, err error) {
 	if file := v.changed(name); file != nil {
 		found = hostFile{real: name, text: file.Old}
 	}
-	if file := v.changed(found.real); file != nil && v.isAfter {
+	switch file := v.changed(found.real); {
+	case file != nil && v.isAfter && v.isRedacted:
+		found.text = file.cleanNew
+	case file != nil && v.isAfter:
 		found.text = file.New
-	}
-	if v.isRedacted {
+	case v.isRedacted:
 		found.text, _ = v.redacted(format, name, found.text)
 	}
 	return found.real, found.text, found.err

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tunediff/agent/internal/lazy"
 )
 
 // Of two files with one name, the one in the earlier folder is read.
@@ -28,7 +30,10 @@ func zeroedBy(key string) string {
 	return ""
 }
 
-// parseSysctl keeps a byte order mark or a trailing comment in the value: the loaders fail on such a line.
+// No loader strips a comment, but the kernel stops reading after a single number.
+var commentedNumber = lazy.Regexp(`^([0-9]+) [#;]`)
+
+// parseSysctl keeps in the value whatever makes a line fail: a byte order mark, or a comment after a list.
 func parseSysctl(lines []string) (entries []entry) {
 	for i, line := range lines {
 		body, isMarked := strings.CutPrefix(line, bom)
@@ -43,6 +48,9 @@ func parseSysctl(lines []string) (entries []entry) {
 		e := entry{value: line, label: key, line: i + 1}
 		if isSet && isKnownSysctl(key) {
 			e.name, e.value = key, strings.Join(strings.FieldsFunc(value, func(r rune) bool { return r == ' ' || r == '\t' }), " ")
+			if match := commentedNumber().FindStringSubmatch(e.value); match != nil {
+				e.value = match[1]
+			}
 			if isMarked {
 				e.value = bom + e.value
 			}

@@ -35,15 +35,23 @@ func Change(path, old, new string) allowlist.Change {
 
 func fingerprint(text string) (string, []int) {
 	var hidden []int
-	hash := sha256.New()
 	for i, line := range slices.Collect(strings.Lines(text)) {
 		if strings.Contains(line, Secret) {
 			hidden = append(hidden, i+1)
-		} else {
+		}
+	}
+	return Fingerprint(text, hidden), hidden
+}
+
+// Fingerprint leaves out any lines that the caller likes.
+func Fingerprint(text string, hidden []int) string {
+	hash := sha256.New()
+	for i, line := range slices.Collect(strings.Lines(text)) {
+		if !slices.Contains(hidden, i+1) {
 			hash.Write([]byte(line))
 		}
 	}
-	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), hidden
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
 
 func hunk(old, new []string, i, j int) string {

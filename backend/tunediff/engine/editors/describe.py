@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tunediff.engine.editors.appliable import is_appliable
 from tunediff.engine.editors.asks import ask_of
 from tunediff.engine.editors.diff import unified_diff
 from tunediff.engine.editors.draft import Draft
@@ -59,13 +60,15 @@ def describe(one: Granted, line: int | None) -> Edit:
         activation=outcome.activation,
         findings=tuple(finding.key for finding in wish.findings),
         line=line,
-        effect=_effect(wish.intent, outcome),
+        effect=_effect(one),
         suggested=wish.suggested,
         trade_off=wish.intent.trade_off,
     )
 
 
-def _effect(intent: fixes.Intent, outcome: Outcome) -> Effect:
+def _effect(one: Granted) -> Effect:
+    intent, outcome = one.wish.intent, one.outcome
+    paths = {path for path, _ in outcome.draft.marks[one.marks]}
     ask, service = ask_of(intent), getattr(intent, "service", None)
     scope = ":".join(ask.scope[1:] if service else ask.scope)
     is_live = not isinstance(intent, fixes.MendSysctl)
@@ -78,5 +81,5 @@ def _effect(intent: fixes.Intent, outcome: Outcome) -> Effect:
         restore_key=TWINS.get(ask.name),
         services=outcome.services,
         units=outcome.units,
-        export_only=outcome.export_only or intent.trade_off is not None,
+        export_only=not is_appliable(intent, outcome, paths),
     )

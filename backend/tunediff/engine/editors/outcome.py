@@ -44,7 +44,7 @@ class Outcome:
     key: str | None = None
     """The running program's name for the setting, where that is not the intent's."""
     export_only: bool = False
-    """Its file can run a command or stop a boot, so no agent may write it."""
+    """No agent may make this edit, whatever the allowlist says of the setting's name."""
 
 
 def place(source: Source) -> str:

@@ -51,7 +51,7 @@ class Effect(Model):
     units: tuple[str, ...] = ()
     """The units that need a restart."""
     export_only: bool = False
-    """An agent must not apply it: a trade-off, or a file that can run commands or stop a boot."""
+    """No agent applies it: it is a trade-off, or its setting or value is not on the allowlist."""
 
 
 class Edit(Model):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tunediff.engine.editors.ceilings import satisfies
 from tunediff.engine.editors.draft import Draft, UnsafeEditError
@@ -76,8 +77,9 @@ def _pool_protocol(
     after = protocol_passes(load_config(edited, service))
     if not all(one.pools for one in after if one.upstream in (intent.upstream, name)):
         raise UnsafeEditError(f"An edit of {place(passes[0].source)} would not make it pool.")
-    notes = (FASTCGI_NOTE,) if any(one.protocol == "fastcgi" for one in passes) else ()
-    return _pooled(edited, host, intent, block, notes)
+    is_fastcgi = any(one.protocol == "fastcgi" for one in passes)
+    outcome = _pooled(edited, host, intent, block, (FASTCGI_NOTE,) if is_fastcgi else ())
+    return replace(outcome, export_only=is_fastcgi)
 
 
 def _pooled(

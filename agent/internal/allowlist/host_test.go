@@ -1,0 +1,58 @@
+package allowlist_test
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tunediff/agent/internal/allowlist"
+	"tunediff/agent/internal/applytest"
+	"tunediff/agent/internal/config"
+)
+
+// memoryHost is files by their real path, and links to them.
+type memoryHost struct{ files, links map[string]string }
+
+func (h memoryHost) Read(name string) (real, text string, err error) {
+	real = cmp.Or(h.links[path.Clean(name)], path.Clean(name))
+	text, exists := h.files[real]
+	if !exists && real != "/dev/null" {
+		return "", "", fs.ErrNotExist
+	}
+	return real, text, nil
+}
+
+func (h memoryHost) Glob(pattern string) ([]string, error) {
+	names := slices.DeleteFunc(slices.AppendSeq(slices.Collect(maps.Keys(h.files)), maps.Keys(h.links)), func(name string) bool {
+		matched, _ := path.Match(pattern, name)
+		return !matched || strings.HasPrefix(path.Base(name), ".")
+	})
+	slices.Sort(names)
+	return names, nil
+}
+
+func (h memoryHost) RealFolder(name string) (string, error) { return cmp.Or(h.links[name], name), nil }
+
+func settings() config.Config {
+	settings := config.Default()
+	settings.Redact = []config.Pattern{{Regexp: regexp.MustCompile(applytest.Secret)}}
+	settings.Apply.Services = []config.Service{
+		{Name: "nginx", Kind: config.Nginx, Unit: "nginx.service"},
+		{Name: "shop", Kind: config.SpringBoot, Unit: "shop.service", Folder: "/srv/shop"},
+	}
+	return settings
+}
+
+func named(plan allowlist.Plan) (names []string) {
+	for _, setting := range plan.Settings {
+		if setting.Scope != "requests" {
+			names = append(names, setting.Name+"="+setting.Value)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
