@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from tunediff.server.compare.models import HostSettings
 from tunediff.server.findings.models import Finding
 from tunediff.server.hosts.models import Host, HostTag
-from tunediff.server.overview.listeners import TREND_LENGTH
+from tunediff.server.hosts.trend import TREND_LENGTH
 from tunediff.server.overview.totals import count_large_fleets
 from tunediff.server.platform.database import connect
 from tunediff.server.platform.discovery import domain_modules

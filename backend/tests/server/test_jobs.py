@@ -103,7 +103,7 @@ def test_the_sweeper_replaces_only_the_nudges_that_were_lost(unattended):
     def held_after_sweep():
         with unattended.sessions.begin() as db:
             sweep(db)
-        return broker.count_messages()
+        return broker.count_nudges()
 
     with unattended.sessions.begin() as db:
         for _ in range(3):
@@ -111,6 +111,7 @@ def test_the_sweeper_replaces_only_the_nudges_that_were_lost(unattended):
     assert held_after_sweep() == 3
     Runner(unattended.sessions).claim()
     broker.celery.control.purge()
+    broker.start_chore("jobs.purge")
     assert held_after_sweep() == held_after_sweep() == 2
 
 

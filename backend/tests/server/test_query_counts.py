@@ -19,7 +19,7 @@ QUERIES = {
     "hosts/{id}": 4,
     "hosts/{id}/findings": 3,
     "hosts/{id}/bundles": 3,
-    "hosts/{id}/timeline": 8,
+    "hosts/{id}/timeline": 9,
 }
 
 

@@ -33,6 +33,7 @@ def serve(
 
         from tunediff.server.accounts.service import issue_setup_token
         from tunediff.server.app import create_app
+        from tunediff.server.platform.heap import settle_heap
         from tunediff.server.platform.http import BoundedHttp
 
         with open_runtime(settings, migrate=settings.embedded, service=True) as runtime:
@@ -52,6 +53,7 @@ def serve(
             if setup_token:
                 link = f"{url}/setup#token={setup_token}"
                 typer.echo(f"Create the first admin with this one-time link: {link}", err=True)
+            settle_heap()
             uvicorn.Server(config).run([listener])
 
 

@@ -17,6 +17,8 @@ def worker(
     ] = None,
 ) -> None:
     """Run a Celery worker on TUNEDIFF_REDIS_URL."""
+    from tunediff.server.platform.heap import settle_heap
+
     settings = load_settings()
     require_redis(settings, "worker")
     with open_runtime(settings, migrate=False, service=True) as runtime:
@@ -31,5 +33,6 @@ def worker(
             without_gossip=True,
         )
         typer.echo("The TuneDiff worker is running.", err=True)
+        settle_heap()
         process.start()
     raise typer.Exit(process.exitcode or 0)

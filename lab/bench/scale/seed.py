@@ -25,7 +25,7 @@ from tunediff.server.compare.models import HostSettings
 from tunediff.server.findings.models import Finding, FindingEvent, HostAddress
 from tunediff.server.findings.service import finding_id
 from tunediff.server.hosts.models import Host, HostTag
-from tunediff.server.overview.listeners import TREND_LENGTH
+from tunediff.server.hosts.trend import TREND_LENGTH
 from tunediff.server.overview.totals import count_large_fleets
 from tunediff.server.platform.models import OwnedRow, now
 from tunediff.server.runtime import Runtime

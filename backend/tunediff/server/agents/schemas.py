@@ -6,7 +6,7 @@ from uuid import UUID
 from pydantic import Field, StringConstraints
 
 from tunediff.server.agents.models import OrderKind
-from tunediff.server.platform.schemas import Name, Schema
+from tunediff.server.platform.schemas import Name, Schema, Storable
 
 ShortText = Annotated[str, StringConstraints(max_length=128)]
 
@@ -34,7 +34,7 @@ class OrderReport(Schema):
     id: UUID
     state: Literal["running", "done", "failed"]
     error: Annotated[str, StringConstraints(max_length=2000)] = ""
-    result: dict[str, Any] = Field(default_factory=dict, max_length=32)
+    result: Annotated[dict[str, Any], Storable] = Field(default_factory=dict, max_length=32)
 
 
 class Poll(Machine):
@@ -44,7 +44,7 @@ class Poll(Machine):
     accepts: list[ShortText] = Field(default_factory=list, max_length=64)
     """The kinds of order that this agent takes. It is sent no others."""
     reports: list[OrderReport] = Field(default_factory=list, max_length=64)
-    status: dict[ShortText, Any] = Field(default_factory=dict, max_length=16)
+    status: Annotated[dict[ShortText, Any], Storable] = Field(default_factory=dict, max_length=16)
     """What the host allows, and how it stands, by feature."""
 
 

@@ -12,9 +12,10 @@ from tunediff.server.bundles.models import IMPORT_TRIGGER, Bundle, BundleContent
 from tunediff.server.bundles.schemas import UploadReceipt
 from tunediff.server.findings.service import track_findings, withdraw_findings
 from tunediff.server.hosts.models import Host
+from tunediff.server.hosts.trend import extend_trend
 from tunediff.server.jobs.models import Urgency
 from tunediff.server.jobs.service import enqueue
-from tunediff.server.platform.database import insert_if_new, lock
+from tunediff.server.platform.database import get_locked, insert_if_new
 from tunediff.server.platform.errors import ConflictError
 from tunediff.server.platform.models import now
 from tunediff.server.platform.signals import Signal
@@ -95,6 +96,7 @@ def record_analysis(db: Session, bundle: Bundle, report: Report) -> None:
             host.agent_version = bundle.agent_version
     host.latest_bundle_id, host.observed_at = bundle.id, bundle.observed_at
     host.services = list(report.capture.services)
+    extend_trend(host, bundle.observed_at)
     HOST_ANALYSED.send(db, host, bundle, report)
 
 
@@ -110,8 +112,7 @@ def record_failure(db: Session, bundle: Bundle, cause: str) -> None:
 
 
 def _lock_host(db: Session, bundle: Bundle) -> Host:
-    host = db.get_one(Host, bundle.host_id)
-    lock(db, host)
+    host = get_locked(db, Host, bundle.host_id)
     db.refresh(bundle)
     return host
 

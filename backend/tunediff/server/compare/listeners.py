@@ -16,9 +16,10 @@ def follow_settings(db: Session, host: Host, bundle: Bundle, report: Report) -> 
     known = known or HostSettings(**owner, settings={})
     settings = settings_of(report)
     # A setting that one of the captures could not read is not known to have changed.
+    pairs = pair_settings(known.settings, settings) if known.settings != settings else []
     differences = [
         pair.model_dump()
-        for pair in pair_settings(known.settings, settings)
+        for pair in pairs
         if None not in (pair.left, pair.right) and pair.left != pair.right
     ]
     if differences and known.bundle_id != bundle.id:

@@ -88,7 +88,11 @@ def unresolved(db: Session, host: Host) -> Sequence[Finding]:
 
 
 def recount(db: Session, host: Host) -> None:
-    counted = [row for row in unresolved(db, host) if row.state in COUNTED]
+    count(host, unresolved(db, host))
+
+
+def count(host: Host, ranked: Sequence[Finding]) -> None:
+    counted = [row for row in ranked if row.state in COUNTED]
     counts = Counter(row.priority for row in counted)
     host.p0, host.p1, host.p2 = (counts[priority] for priority in Priority)
     # Any P0 outranks every number of P1s, and so on.

@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 from tunediff.engine.analysis import HostFindings, link_across_hosts
 from tunediff.engine.facts.config.nginx_listen import split_address
 from tunediff.engine.model.report import Report
-from tunediff.server.findings import life
 from tunediff.server.findings.models import Finding, FindingState, HostAddress
 from tunediff.server.findings.schemas import CauseLink, LinkedFinding
 from tunediff.server.findings.service import as_engine_finding, finding_id
@@ -22,15 +21,17 @@ _MAX_ADDRESSES = 200
 _LONGEST_NAME = 255
 
 
-def index_addresses(db: Session, host: Host, report: Report) -> None:
+def index_addresses(db: Session, host: Host, bundle_id: UUID, report: Report) -> None:
     """Writes only what changed, which is usually nothing."""
     own = {host.hostname.lower(), *(address.lower() for address in report.capture.addresses)}
-    awaited = {
-        split[0].lower()
-        for row in life.unresolved(db, host)
-        for via in row.detail.get("waits_on", ())
-        if (split := split_address(via, 0))
-    }
+    held = select(Finding.detail).where(
+        Finding.host_id == host.id,
+        Finding.state != FindingState.RESOLVED,
+        Finding.latest_bundle_id != bundle_id,
+    )
+    vias = [via for finding in report.findings for via in finding.waits_on]
+    vias += [via for detail in db.scalars(held) for via in detail.get("waits_on", ())]
+    awaited = {split[0].lower() for via in vias if (split := split_address(via, 0))}
     wanted = {(address, False) for address in _bounded(own)}
     wanted |= {(address, True) for address in _bounded(awaited)}
     for row in db.scalars(select(HostAddress).filter_by(host_id=host.id)).all():

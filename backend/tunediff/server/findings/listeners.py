@@ -9,8 +9,8 @@ from tunediff.server.hosts.tags import TAGS_CHANGED
 
 
 @HOST_ANALYSED.listen
-def index_addresses(db: Session, host: Host, _bundle: Bundle, report: Report) -> None:
-    links.index_addresses(db, host, report)
+def index_addresses(db: Session, host: Host, bundle: Bundle, report: Report) -> None:
+    links.index_addresses(db, host, bundle.id, report)
 
 
 @TAGS_CHANGED.listen

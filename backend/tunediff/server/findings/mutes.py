@@ -31,8 +31,13 @@ def covering(mutes: Sequence[Mute], finding: Finding) -> Mute | None:
 
 def apply_mutes(db: Session, host: Host) -> None:
     """The caller holds the host's lock."""
-    mutes = mutes_of(db, host)
-    for finding in life.unresolved(db, host):
+    apply_mutes_to(db, host, life.unresolved(db, host))
+
+
+def apply_mutes_to(db: Session, host: Host, ranked: Sequence[Finding]) -> None:
+    """For a caller that already has all the host's unresolved findings."""
+    mutes = mutes_of(db, host) if ranked else ()
+    for finding in ranked:
         mute, is_muted = covering(mutes, finding), finding.state == FindingState.MUTED
         if mute and not is_muted:
             life.move(db, finding, FindingState.MUTED, mute.created_by, mute.reason)
@@ -40,7 +45,7 @@ def apply_mutes(db: Session, host: Host) -> None:
             finding.state_by, finding.state_note = mute.created_by, mute.reason
         elif is_muted:
             life.move(db, finding, FindingState.OPEN, note="No mute covers it any more.")
-    life.recount(db, host)
+    life.count(host, ranked)
 
 
 def spread(db: Session, mute: Mute) -> None:

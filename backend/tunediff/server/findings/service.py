@@ -12,7 +12,7 @@ from tunediff.engine.model.report import Report
 from tunediff.server.bundles.models import Bundle
 from tunediff.server.findings import life
 from tunediff.server.findings.models import COUNTED, Finding, FindingEventKind, FindingState
-from tunediff.server.findings.mutes import apply_mutes
+from tunediff.server.findings.mutes import apply_mutes_to
 from tunediff.server.findings.proof import why_unproven
 from tunediff.server.findings.schemas import FindingHistory, TrackedFinding
 from tunediff.server.hosts.models import Host
@@ -60,9 +60,10 @@ def track_findings(db: Session, host: Host, bundle: Bundle, report: Report) -> N
     others = [row for row in known.values() if row.state != FindingState.RESOLVED]
 
     # Merging keeps the engine's order, which puts causes before their symptoms.
-    for rank, row in enumerate(heapq.merge(seen, others, key=lambda row: row.priority)):
+    ranked = list(heapq.merge(seen, others, key=lambda row: row.priority))
+    for rank, row in enumerate(ranked):
         row.rank = rank
-    apply_mutes(db, host)
+    apply_mutes_to(db, host, ranked)
     for row, kind in raised:
         if row.state in COUNTED:
             life.FINDING_RAISED.send(db, host, row, kind)

@@ -18,7 +18,6 @@ from tunediff.server.hosts.schemas import (
     PriorityCounts,
     TagCount,
     TagFilter,
-    TrendPoint,
 )
 from tunediff.server.platform.database import get_owned
 from tunediff.server.platform.dependencies import Db
@@ -42,7 +41,7 @@ def _show(host: Host) -> HostSummary:
         counts=PriorityCounts.model_validate(host),
         top_finding=host.top_finding,
         trend=[
-            TrendPoint(at=datetime.fromtimestamp(ms / 1000, UTC), p0=p0, p1=p1, p2=p2)
+            {"at": datetime.fromtimestamp(ms / 1000, UTC), "p0": p0, "p1": p1, "p2": p2}
             for ms, p0, p1, p2 in host.trend
         ],
         polled_at=host.polled_at,

@@ -8,6 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from celery import Celery
+from kombu import Exchange, Queue
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 from sqlalchemy import event
@@ -23,8 +24,6 @@ RUN_PERIODIC = "tunediff.run_periodic"
 TIMEOUT_SECONDS = 2
 REST_SECONDS = 5
 SWEEP_BATCH = 500
-# On Redis, a higher number waits for the lower ones.
-BEHIND_CHORES = 3
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +57,7 @@ class Broker:
         with self._tolerating_outage():
             self.celery.send_task(RUN_PERIODIC, [name], retry=False, ignore_result=True)
 
-    def count_messages(self) -> int:
+    def count_nudges(self) -> int:
         with self.celery.pool.acquire(block=True) as connection:
             queue = self.celery.conf.task_default_queue
             return int(connection.default_channel.queue_declare(queue).message_count)
@@ -82,11 +81,9 @@ class Broker:
         if nudges is None or time.monotonic() < self._resting_until:
             return
         with self._tolerating_outage():
-            lost = nudges.at_least and min(nudges.at_least - self.count_messages(), SWEEP_BATCH)
+            lost = nudges.at_least and min(nudges.at_least - self.count_nudges(), SWEEP_BATCH)
             for _ in range(max(nudges.new, lost)):
-                self.celery.send_task(
-                    RUN_JOB, priority=BEHIND_CHORES, retry=False, ignore_result=True
-                )
+                self.celery.send_task(RUN_JOB, retry=False, ignore_result=True)
 
     @contextmanager
     def _tolerating_outage(self) -> Iterator[None]:
@@ -119,6 +116,16 @@ def _common_options() -> dict[str, Any]:
     }
 
 
+def _queues(name: str) -> dict[str, Any]:
+    """Chores have their own, so that they wait behind no backlog and are not counted as nudges."""
+    chores = f"{name}.chores"
+    return {
+        "task_default_queue": name,
+        "task_queues": [Queue(each, Exchange(each), routing_key=each) for each in (name, chores)],
+        "task_routes": {RUN_PERIODIC: {"queue": chores}},
+    }
+
+
 def _redis_options(url: str) -> dict[str, Any]:
     return {
         "broker_url": url,
@@ -128,7 +135,7 @@ def _redis_options(url: str) -> dict[str, Any]:
             "socket_timeout": TIMEOUT_SECONDS,
             "max_retries": 0,
         },
-        "task_default_queue": "tunediff",
+        **_queues("tunediff"),
         "task_acks_late": True,
         "task_reject_on_worker_lost": True,
         "task_time_limit": LEASE.total_seconds(),
@@ -142,7 +149,7 @@ def _memory_options() -> dict[str, Any]:
         "broker_url": "memory://localhost/",
         "broker_transport_options": {"polling_interval": 0.05},
         # Memory queues are global to the process.
-        "task_default_queue": f"tunediff-{uuid4().hex}",
+        **_queues(f"tunediff-{uuid4().hex}"),
         # With a prefetch limit, this transport's loop stalls for two seconds between messages.
         "worker_prefetch_multiplier": 0,
     }

@@ -8,6 +8,7 @@ from sqlalchemy import URL, Engine, create_engine, event, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
+from tunediff.server.platform import fast_json
 from tunediff.server.platform.errors import NotFoundError
 from tunediff.server.platform.models import OwnedRow, Row
 from tunediff.server.platform.settings import Settings
@@ -19,19 +20,21 @@ R = TypeVar("R", bound=OwnedRow)
 
 def connect(settings: Settings) -> Engine:
     url = settings.database_url or _sqlite_url(settings)
+    options: dict[str, Any] = {
+        "pool_size": POOL_SIZE,
+        # The same few connections, whose statements are prepared, serve a steady load.
+        "pool_use_lifo": True,
+        "hide_parameters": True,
+        "json_serializer": fast_json.dumps,
+        "json_deserializer": fast_json.loads,
+    }
     if str(url).startswith("postgresql"):
         return create_engine(
-            url,
-            pool_size=POOL_SIZE,
-            pool_pre_ping=True,
-            hide_parameters=True,
-            connect_args={"connect_timeout": 5},
+            url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **options
         )
     # sqlite3 begins a transaction at the first write. Reads before it see the latest commit, as
     # on PostgreSQL, and a writer waits its turn instead of failing on a stale snapshot.
-    engine = create_engine(
-        url, pool_size=POOL_SIZE, hide_parameters=True, connect_args={"timeout": 30}
-    )
+    engine = create_engine(url, connect_args={"timeout": 30}, **options)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 
@@ -81,6 +84,15 @@ def lock(db: Session, row: Row) -> None:
     else:
         db.execute(select(model.id).where(model.id == row.id).with_for_update(key_share=True))
     db.refresh(row)
+
+
+def get_locked(db: Session, model: type[R], row_id: UUID) -> R:
+    """Fetch a row and `lock` it, which PostgreSQL can do in one query."""
+    if db.get_bind().dialect.name == "sqlite":
+        lock(db, row := db.get_one(model, row_id))
+        return row
+    locked = select(model).where(model.id == row_id).with_for_update(key_share=True, of=model)
+    return db.scalars(locked.execution_options(populate_existing=True)).one()
 
 
 def dialect_insert(db: Session, model: type[Row]) -> sqlite.Insert | postgresql.Insert:

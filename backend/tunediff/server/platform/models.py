@@ -1,7 +1,6 @@
 """The base of every table, and column types that behave alike on SQLite and PostgreSQL."""
 
 import enum
-import json
 import re
 import zlib
 from datetime import UTC, datetime
@@ -22,6 +21,8 @@ from sqlalchemy import (
     TypeDecorator,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from tunediff.server.platform import fast_json
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -62,10 +63,10 @@ class PackedJson(TypeDecorator[dict[str, Any]]):
     cache_ok = True
 
     def process_bind_param(self, value: dict[str, Any] | None, dialect: Dialect) -> bytes | None:
-        return None if value is None else zlib.compress(json.dumps(value).encode(), 4)
+        return None if value is None else zlib.compress(fast_json.dumps(value).encode(), 4)
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> dict[str, Any] | None:
-        return None if value is None else dict(json.loads(zlib.decompress(value)))
+        return None if value is None else dict(fast_json.loads(zlib.decompress(value)))
 
 
 def containing(column: SQLColumnExpression[Any], text: str) -> ColumnElement[bool]:
