@@ -63,8 +63,8 @@ class Bench:
         change = call("POST", "/changes", {"finding_ids": pool, "title": "Shrink the pool to 2"})
         edits = [edit for diff in change["diffs"] for edit in diff["file"]["edits"]]
         options = {
-            "values": {edit["id"]: "2" for edit in edits if edit["setting"] == _POOL},
-            "drop": [edit["id"] for edit in edits if edit["setting"] != _POOL],
+            "values": {edit["id"]: "2" for edit in edits if edit["id"].endswith(_POOL)},
+            "drop": [edit["id"] for edit in edits if not edit["id"].endswith(_POOL)],
         }
         path = f"/changes/{change['id']}"
         change = call("POST", f"{path}/revisions", {"revision": 1, "options": options})
