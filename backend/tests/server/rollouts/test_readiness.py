@@ -35,7 +35,10 @@ def test_each_host_says_why_it_cannot_apply_and_none_is_left_out_in_silence(serv
     words = [None, "Applying is off", "silent", "demo host", None, "pasted"]
     for host, word in zip(preview["hosts"], words, strict=True):
         assert word in host["obstacle"] if word else host["obstacle"] is None
-    assert {"activation": "reload", "what": "nginx"} in preview["hosts"][0]["disruptions"]
+    assert preview["hosts"][0]["disruptions"] == [
+        {"activation": "reload", "what": "nginx"},
+        {"activation": "live", "what": "net.core.somaxconn"},
+    ]
     assert "On web-2: Applying is off" in refused(start(admin, change), 409)
     assert "30 s at most" in refused(
         start(admin, change, host_ids=[brief.id], soak_seconds=31), 409

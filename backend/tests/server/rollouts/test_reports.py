@@ -77,6 +77,22 @@ def test_a_confirmation_whose_answer_is_lost_is_learnt_from_the_status(server, a
     agent.say("confirmed")
     assert (scene.states[1], scene.standing[0], agent.poll()) == (["confirmed"], "applied", [])
 
+    scene.let_pass(days=2)
+    ok(scene.do("roll-back"))
+    agent.order("rollback")
+    scene.let_pass(minutes=6)
+    assert (scene.states, agent.poll()) == (("failed", ["stuck"]), [])
+    assert "did not answer" in scene.events("fail-rollout")[-1]
+
+
+def test_a_confirmation_waits_for_an_agent_as_long_as_its_host_does(server, admin):
+    scene = Scene(server, admin)
+    (agent,) = scene.start(confirm_seconds=900)
+    agent.answer(agent.order("apply"), "waiting", revert_in_seconds=900)
+    scene.let_pass(minutes=12)
+    agent.obey("confirm")
+    assert scene.states == ("done", ["confirmed"])
+
 
 def test_a_confirmation_that_fails_is_followed_by_a_rollback(server, admin):
     scene = Scene(server, admin)

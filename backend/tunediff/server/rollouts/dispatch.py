@@ -130,6 +130,9 @@ def _order(
     if attempt.order_id not in (None, order.id):
         news.withdraw(db.get(Order, attempt.order_id))
     order.expires_at = now() + news.TIME_TO_ANSWER
+    if attempt.state == AttemptState.WAITING and attempt.overdue_at:
+        # An agent that was away can still act on it, for as long as its host waits.
+        order.expires_at = attempt.overdue_at
     attempt.order_id, attempt.busy = order.id, True
     return order
 

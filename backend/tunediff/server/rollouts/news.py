@@ -130,6 +130,9 @@ def _give_up(rollout: Rollout, attempt: Attempt, order: Order | None) -> None:
         attempt.cause = "The agent did not take the order" + (
             " before the window closed." if closed else ". Check that it runs."
         )
+    elif attempt.state not in UNDER_WAY:
+        attempt.state = AttemptState.STUCK
+        attempt.cause = "The agent did not answer. Check that it runs, then roll back again."
     else:
         attempt.state = AttemptState.LOST
         attempt.cause = "The agent stopped reporting. " + (

@@ -107,14 +107,17 @@ def other_work(db: Session, host_id: UUID, attempt_id: UUID | None = None) -> st
 
 
 def disruptions(plan: Plan) -> list[Disruption]:
-    """The hardest first, and for each service only the hardest."""
+    """What an agent would do: the hardest first, and for each service only the hardest."""
     order = list(Activation)
     found: dict[str, Activation] = {}
     for edit in content.edits_of([plan]):
         names: tuple[str, ...] = ()
         if edit.effect and edit.activation != Activation.LIVE:
             names = edit.effect.services or edit.effect.units
-        for name in names or (edit.setting,):
+        if not names:
+            # Such as a somaxconn that waits for the reload of another edit.
+            found[edit.setting] = Activation.LIVE
+        for name in names:
             found[name] = max(edit.activation, found.get(name, edit.activation), key=order.index)
     ranked = sorted(found.items(), key=lambda item: -order.index(item[1]))
     return [Disruption(activation=activation, what=name) for name, activation in ranked]

@@ -21,6 +21,7 @@ from tunediff.server.platform.models import now
 from tunediff.server.rollouts import progress, readiness
 from tunediff.server.rollouts.models import (
     ADVANCING,
+    UNDER_WAY,
     Attempt,
     AttemptState,
     Rollout,
@@ -210,8 +211,8 @@ def roll_back(
         progress.stop(db, rollout, RolloutState.ROLLED_BACK, f"{actor.name} rolled it back.")
     for attempt in attempts:
         attempt.request = OrderKind.ROLLBACK
-        if attempt.state == AttemptState.LOST:
-            # Whatever it was last told has lapsed.
+        if attempt.state not in UNDER_WAY:
+            # An earlier order whose answer never came is not waited for.
             attempt.order_id = None
     progress.advance(db, change, rollout)
 
