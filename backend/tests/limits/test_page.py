@@ -34,10 +34,10 @@ def python(module, *names):
 
 def go(file, *names):
     source = (ROOT / "agent" / file).read_text()
-    return [
-        _go_number(re.search(rf"\b{name} *[=:] +(\d[^,}}/\n]*|time\.\w+)", source)[1])
-        for name in names
-    ]
+    values = dict(re.findall(r"(\w+): (\d[^,}\n]*)", source))
+    for left, right in re.findall(r"^(?:const |\t)([\w, ]+?) += ([^/\n]+)", source, re.MULTILINE):
+        values |= zip(left.split(", "), right.split(", "), strict=False)
+    return [_go_number(values[name]) for name in names]
 
 
 def _go_number(text):
@@ -57,9 +57,17 @@ def _document():
     return Api().openapi()
 
 
-def field(schema, name, *bounds):
-    found = _document()["components"]["schemas"][schema]["properties"][name]
-    return [found.get("anyOf", [found])[0][bound] for bound in bounds]
+def most(schema, *fields):
+    """The largest number, or the most items, that the API takes."""
+    schemas = _document()["components"]["schemas"]
+    properties = (schemas.get(schema) or schemas[f"{schema}-Input"])["properties"]
+    bounds = (properties[name].get("anyOf", [properties[name]])[0] for name in fields)
+    return [bound.get("maximum") or bound["maxItems"] for bound in bounds]
+
+
+def agreed(first, *others):
+    assert all(other == first for other in others), "the server and the agent disagree"
+    return first
 
 
 def page_size():
@@ -82,9 +90,9 @@ def limits():
         "A bundle or an import, as uploaded": setting("max_upload_bytes"),
         "Time to upload a bundle": python("server.bundles.upload", "BODY_SECONDS"),
         "Items on a page": page_size(),
-        "Tags of a host": field("HostTags", "tags", "maxItems"),
+        "Tags of a host": most("HostTags", "tags"),
         "One change": python("server.changes.planning", "MAX_HOSTS")
-        + field("NewChange", "finding_ids", "maxItems"),
+        + most("NewChange", "finding_ids"),
         "Wrong passwords for one account from one address": python(
             throttle, "PER_ACCOUNT_AND_ADDRESS", "WINDOW"
         ),
@@ -141,6 +149,38 @@ def limits():
         "Processes that it records in detail": go("internal/collect/survey.go", "maxProcesses"),
         "Bundles that wait for the server": go("internal/spool/spool.go", "Bundles", "Bytes"),
         "An answer from the server": go("internal/client/client.go", "maxReply"),
+        "Orders under way": go("internal/daemon/orders.go", "maxOpenOrders"),
+        "A plan": go("internal/allowlist/check.go", "maxFiles", "maxDiffSize"),
+        "A file that a plan changes": go("internal/allowlist/host.go", "maxFileSize"),
+        "The nginx config that it is checked against": go(
+            "internal/allowlist/nginxparse.go", "maxNginxNodes", "maxNginxDepth"
+        ),
+        "A YAML file that it is checked against": go(
+            "internal/allowlist/spring.go", "maxYAMLNodes"
+        ),
+        "Hosts in a batch of a rollout": most("NewRollout", "batch_size"),
+        "A soak": most("NewRollout", "soak_seconds"),
+        "Time to confirm, before a host reverts": most("NewRollout", "confirm_seconds"),
+        "Clients, or requests a second, of a load run": agreed(
+            most("LoadShape", "rate"),
+            most("LoadShape", "concurrency"),
+            go("internal/config/load.go", "MaxLoadAmount"),
+        ),
+        "A load run": agreed(
+            most("LoadShape", "repeats", "seconds", "warmup_seconds"),
+            go("internal/load/job.go", "maxRepeats", "maxSeconds", "maxSeconds"),
+        ),
+        "The wait for one reply": agreed(
+            most("LoadShape", "timeout_seconds"), go("internal/load/job.go", "maxTimeoutSeconds")
+        ),
+        "Load targets of one agent": go("internal/config/load.go", "maxLoadTargets"),
+        "An experiment": [
+            *most("NewExperiment", "max_rounds"),
+            60 * most("NewExperiment", "max_minutes")[0],
+        ],
+        "An experiment's wait for approval, after which it ends": python(
+            "server.experiments.stages", "LONGEST_REVIEW"
+        ),
     }
 
 

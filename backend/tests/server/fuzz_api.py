@@ -3,6 +3,7 @@
 import os
 import socket
 from collections import Counter
+from itertools import count, product
 from random import Random
 
 import pytest
@@ -35,6 +36,7 @@ schemathesis.serializer.alias("application/gzip", "application/octet-stream")
 schema = schemathesis.openapi.from_dict(DOCUMENT, config=schemathesis.Config.from_dict(CONFIG))
 statuses = Counter()
 carried_out = set()
+turns = count()
 
 
 @pytest.fixture(scope="module")
@@ -45,18 +47,24 @@ def callers(sqlite_server, postgres_server):
 @schema.include(path_regex="^/api/", name_regex=os.environ.get("ROUTES", ".")).parametrize()
 def test_no_request_is_a_server_error(case, callers):
     route = ROUTES[case.operation.definition.raw["operationId"]]
-    for spoilt in (False, True) if case.query or case.media_type else (False,):
-        for database, caller in callers.items():
-            random = Random(
-                f"{SEED} {route.name} {case.query} {case.body!r}".encode(errors="replace")
-            )
-            request, response = caller.send(route, case, random, spoilt=spoilt)
-            assert response.status_code < 500, f"{database}: {request!r:.2000}: {response.text}"
-            if response.is_error:
-                assert response.json()["detail"], f"{database}: {request!r:.2000}"
-            else:
-                carried_out.add(route.name)
-            statuses[response.status_code] += 1
+    for database, spoilt in _tries(case, list(callers)):
+        random = Random(f"{SEED} {route.name} {case.query} {case.body!r}".encode(errors="replace"))
+        request, response = callers[database].send(route, case, random, spoilt=spoilt)
+        assert response.status_code < 500, f"{database}: {request!r:.2000}: {response.text}"
+        if response.is_error:
+            assert response.json()["detail"], f"{database}: {request!r:.2000}"
+        else:
+            carried_out.add(route.name)
+        statuses[response.status_code] += 1
+
+
+def _tries(case, databases):
+    """Each database, with the case as it is and spoilt. In the short form they take turns."""
+    forms = (False, True) if case.query or case.media_type else (False,)
+    if BOUNDARIES:
+        return product(databases, forms)
+    turn = next(turns)
+    return [(databases[(turn + spoilt) % len(databases)], spoilt) for spoilt in forms]
 
 
 @pytest.mark.skipif("ROUTES" in os.environ, reason="only some routes were tried")
