@@ -6,6 +6,7 @@ from typing import Self
 
 from tunediff.engine.facts.host import Fact, Host, Missing
 from tunediff.engine.facts.measures import Level, level
+from tunediff.engine.facts.programs import GENERATOR
 from tunediff.engine.formats.observed import Limit, LogLine, Observations, Process, Service
 
 UNNAMED = "A program"
@@ -59,7 +60,7 @@ class Descriptors(Fact):
         in_services = {process.pid for program in programs for process in program.processes}
         by_name = defaultdict(list)
         for process in observed.processes.values():
-            if process.pid not in in_services:
+            if process.pid not in in_services and process.name != GENERATOR:
                 by_name[process.name].append(process)
         programs += [Program(name, None, tuple(group)) for name, group in by_name.items()]
         if lines := _emfile(observed):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tunediff.engine.facts.listeners import is_loopback, plain_address
 from tunediff.engine.facts.measures import Level
 from tunediff.engine.facts.networks import Network, census, host_and_port
+from tunediff.engine.facts.programs import generators
 from tunediff.engine.formats.observed import SocketCount
 
 PORT_RANGE = "net.ipv4.ip_local_port_range"
@@ -39,7 +40,13 @@ def reuses_time_wait(network: Network, address: str) -> bool:
 
 
 def destinations(network: Network) -> list[Destination]:
-    """The fullest first."""
+    """The fullest first. The target of the agent's own load test is not among them."""
+    loaded = {
+        (plain_address(group.address), group.port)
+        for process in generators(network.observed)
+        for group in process.sockets or ()
+        if process.netns == network.namespace.id
+    }
     groups: dict[tuple[str, int], list[SocketCount]] = defaultdict(list)
     for group in network.namespace.sockets or ():
         reusable = group.state == "TIME-WAIT" and reuses_time_wait(network, group.address)
@@ -48,7 +55,7 @@ def destinations(network: Network) -> list[Destination]:
     found = []
     for (address, port), members in groups.items():
         waiting = census(group for group in members if group.state == "TIME-WAIT")
-        if held := census(members):
+        if (address, port) not in loaded and (held := census(members)):
             found.append(Destination(address, port, held, waiting.peak if waiting else 0))
     return sorted(found, key=lambda destination: -destination.held.peak)
 

@@ -10,6 +10,9 @@ from tunediff.engine.facts.measures import Level, activity, level
 from tunediff.engine.facts.usage import cores_used
 from tunediff.engine.formats.observed import Observations, Process, Service
 
+# The agent's own load generator. It reports its limits with its result, and is not the host's work.
+GENERATOR = "tunediff-load"
+
 
 @dataclass(frozen=True, eq=False)
 class Program:
@@ -66,7 +69,12 @@ class Programs(Fact):
 
     @classmethod
     def of(cls, host: Host) -> Self:
-        return cls(programs_of(host.observed, *host.observed.processes.values()))
+        own = (process for process in host.observed.processes.values() if process.name != GENERATOR)
+        return cls(programs_of(host.observed, *own))
+
+
+def generators(observed: Observations) -> list[Process]:
+    return [process for process in observed.processes.values() if process.name == GENERATOR]
 
 
 def programs_of(observed: Observations, *processes: Process) -> tuple[Program, ...]:

@@ -14,6 +14,7 @@ from tunediff.engine.facts.cpu import Cpu
 from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.facts.measures import Level, level
 from tunediff.engine.facts.pressure import stalled_on
+from tunediff.engine.facts.programs import generators
 from tunediff.engine.facts.usage import cores_used
 from tunediff.engine.facts.vitals import chart
 from tunediff.engine.facts.workloads import TRAFFIC, Workloads
@@ -69,6 +70,13 @@ def check(host: Host, cpu: Cpu, limits: Limits) -> Iterator[Outcome]:
         check_command="nproc; vmstat 1 10; top -b -n 2 -d 5 | tail -n +8",
         seen_under=host.need(Workloads).under(TRAFFIC),
     )
+    generating = cores_used(host.observed, generators(host.observed))
+    if generating and cpu.cores and cpu.busy.mean - generating / cpu.cores < limits.busy:
+        reason = (
+            f"TuneDiff's load generator used {measured.cores(generating)}, and the rest would not "
+            "fill the CPUs. Drive the load from another host."
+        )
+        finding = finding.model_copy(update={"priority": Priority.P2, "priority_reason": reason})
     yield Symptom(finding, ("context-switches:host",))
 
 
