@@ -16,7 +16,10 @@ import (
 	"tunediff/agent/internal/daemon"
 )
 
-const maxRunIDLength = 64
+const (
+	maxRunIDLength = 64
+	turnPatience   = 2 * time.Second
+)
 
 var errStopped = errors.New("the load was cancelled")
 
@@ -27,6 +30,7 @@ type Driver struct {
 	secrets  []config.Pattern
 	version  string
 	budget   budget
+	turn     chan struct{} // full during a run
 
 	mutex             sync.Mutex
 	lastRun, unwanted string
@@ -36,7 +40,7 @@ type Driver struct {
 // NewDriver returns a driver that keeps its daily budget in stateDir.
 func NewDriver(settings config.Config, stateDir, version string) *Driver {
 	return &Driver{
-		settings: settings.LoadTests, secrets: settings.Redact, version: version,
+		settings: settings.LoadTests, secrets: settings.Redact, version: version, turn: make(chan struct{}, 1),
 		budget: budget{filepath.Join(stateDir, "load-budget.json"), settings.LoadTests.MaxPerDay},
 	}
 }
@@ -126,14 +130,18 @@ func (d *Driver) permit(arguments json.RawMessage) (run string, job Job, err err
 	return order.Run, Job{order.Shape, target, PublicURL(target.URL, d.secrets), allowed.MaxRate, allowed.MaxConcurrency, d.version}, err
 }
 
+// begin waits a little for its turn, since the order that stops the last run can come in the same poll.
 func (d *Driver) begin(ctx context.Context, run string) (context.Context, error) {
+	select {
+	case d.turn <- struct{}{}:
+	case <-time.After(turnPatience):
+		return nil, errors.New("this agent is already making load")
+	}
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	switch {
-	case run == d.unwanted:
+	if run == d.unwanted {
+		<-d.turn
 		return nil, errStopped
-	case d.stop != nil:
-		return nil, errors.New("this agent is already making load")
 	}
 	d.lastRun = run
 	ctx, d.stop = context.WithCancelCause(ctx)
@@ -145,4 +153,5 @@ func (d *Driver) end() {
 	defer d.mutex.Unlock()
 	d.stop(nil)
 	d.stop = nil
+	<-d.turn
 }

@@ -1,12 +1,17 @@
 package load
 
 import (
+	"bytes"
+	"encoding/json"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 	"time"
 
 	vegeta "github.com/tsenart/vegeta/v12/lib"
+
+	"tunediff/agent/internal/testhost"
 )
 
 func TestPercentilesAreThoseOfTheSortedLatencies(t *testing.T) {
@@ -74,4 +79,15 @@ func TestWarnsOnlyWhenTheGeneratorIsStrained(t *testing.T) {
 		warnings := warningsOf(jobFor(site, 10, 0), &repeatTally{sent: c.sent}, c.strain, 10)
 		require(t, len(warnings) == min(len(code), 1) && (code == "" || hasWarning(warnings, code)), []any{code, warnings})
 	}
+}
+
+// The server's tests read the same file.
+func TestResultsKeepTheFieldsOfVersion1(t *testing.T) {
+	text, err := os.ReadFile("../../../testdata/load-result-v1.json")
+	testhost.Must(t, err)
+	var result Result
+	strict := json.NewDecoder(bytes.NewReader(text))
+	strict.DisallowUnknownFields()
+	testhost.Must(t, strict.Decode(&result))
+	require(t, result.Format == resultFormat && result.Version == resultVersion, result)
 }

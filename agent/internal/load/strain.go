@@ -68,7 +68,7 @@ func warningsOf(job Job, r *repeatTally, s strain, clients int) []Warning {
 	switch {
 	case s.cores >= fullOwnCPU*s.allowedCores:
 		warn("cpu", "The generator used %.0f%% of the CPU that it can use, so the target may be able to do more. Drive the load from a host with more cores.", min(100*s.cores/s.allowedCores, 100))
-	case s.machineBusy >= fullMachine:
+	case s.machineBusy >= fullMachine && job.Concurrency > 0: // A fixed rate shows it by being late or missed.
 		warn("machine-busy", "The generator's host was %.0f%% busy, with %.2f cores used by the generator itself, so the target may be able to do more. Drive the load from another host.", 100*s.machineBusy, s.cores)
 	case s.meanDelay > max(tolerableDelay, meanLatency/10):
 		warn("delayed", "The generator waited about %d ms for a CPU each time, which is part of the latencies. Check its CPU quota and priority.", s.meanDelay.Milliseconds())

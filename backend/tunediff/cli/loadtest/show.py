@@ -30,11 +30,13 @@ def show(
 
 def _section(prefix: str, run: LoadTestRun) -> Section:
     rows = tuple((figure.label, figure.text) for figure in figures(run))
+    if run.unserved_clients is not None:
+        rows += (("Clients never served", f"{run.unserved_clients:,}"),)
     return Section(
         key="run",
         title=f"{prefix}{run.tool} {run.target or ''}".strip(),
         blocks=(
             Table(header=("Figure", "Value"), rows=rows),
-            Items(items=tuple(Item(text=caveat) for caveat in run.caveats)),
+            Items(items=tuple(Item(text=note) for note in (*run.warnings, *run.caveats))),
         ),
     )

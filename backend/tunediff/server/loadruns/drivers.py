@@ -35,7 +35,9 @@ def list_drivers(db: Session, organisation_id: UUID, page: PageRequest) -> Page[
 
 def _driver(db: Session, host: Host) -> LoadDriver | None:
     offer = offer_of(_record(db, host))
-    return offer and LoadDriver(
+    if offer is None:
+        return None
+    return LoadDriver(
         **dict(offer), host_id=host.id, hostname=host.hostname, obstacle=_unreachable(db, host)
     )
 

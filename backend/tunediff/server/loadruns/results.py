@@ -36,7 +36,7 @@ def store_tests(db: Session, run: LoadRun, order: Order) -> None:
     )
     run.load_test_ids = [str(test.id) for test in tests]
     # Each repeat words a warning with its own figures, so one repeat speaks for all.
-    run.warnings = list(max((each.warnings for each in result.runs), key=len))
+    run.warnings = list(max(result.runs, key=lambda each: len(each.warnings)).warnings)
 
 
 def captures_of(db: Session, run: LoadRun, watch: Order | None) -> dict[int, Bundle | None]:

@@ -1,7 +1,7 @@
 """Storing and deleting load-test results."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -144,7 +144,7 @@ def _windows(
             length = timedelta(seconds=run.seconds or 0)
             end = run.started_at - clock_offset + length if run.started_at else end
             start = end - length if end else None
-            windows.append((start, end))
+            windows.append((start and start.astimezone(UTC), end and end.astimezone(UTC)))
             end = start
     except OverflowError:
         raise InvalidError("The run's time or length is out of range.") from None
