@@ -7,6 +7,8 @@ export const ORDER_NAMES: Record<Order["kind"], string> = {
   confirm: "Keep a change",
   rollback: "Roll back a change",
   load: "Run a load test",
+  "stop-load": "Stop a load test",
+  "watch-load": "Watch a load test",
   collect: "Collect now",
   "rotate-credential": "Rotate credential",
 };
@@ -20,7 +22,7 @@ export function describeStage(order: Order): { label: string; percent: number } 
       return { label: "Waiting for the agent", percent: 5 };
     case "running": {
       const total = Number(order.arguments.seconds);
-      if (!total) return { label: "Running", percent: 50 };
+      if (order.kind !== "collect" || !total) return { label: "Running", percent: 50 };
       const elapsed = Math.min(Math.floor(order.running_seconds ?? 0), total);
       return {
         label: `Capturing, ${String(elapsed)} of ${String(total)} s`,

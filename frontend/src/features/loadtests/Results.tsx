@@ -1,5 +1,5 @@
 import { Button, Modal, Stack } from "@mantine/core";
-import { Gauge, Upload } from "lucide-react";
+import { Gauge, Play, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { useHasRole } from "@/api/session";
@@ -11,8 +11,10 @@ import type { Comparison, LoadTest } from "./api";
 import { ComparisonView } from "./Comparison";
 import { dropHandlers } from "./drop";
 import { HostEvidence } from "./HostEvidence";
+import { LatestRun } from "./LatestRun";
 import { PercentileCurves } from "./PercentileCurves";
 import { RunCurves } from "./RunCurves";
+import { RunForm } from "./RunForm";
 import { idsOf } from "./runs";
 import { TargetsForm } from "./Targets";
 import { UploadForm } from "./UploadForm";
@@ -43,6 +45,7 @@ export function Results({
   const [files, setFiles] = useState<File[] | null>(null);
   const mayEdit = useHasRole("engineer");
   const hasBefore = idsOf(tests, "before").length > 0;
+  const nextPhase = hasBefore ? "after" : "before";
   const actions = mayEdit && (
     <>
       <DialogButton label="Set targets" variant="default" size="xs">
@@ -56,6 +59,11 @@ export function Results({
       >
         Add result
       </Button>
+      <DialogButton label="Run a load test" size="xs" leftSection={<Play size={14} aria-hidden />}>
+        {(close) => (
+          <RunForm hostId={hostId} changeId={changeId} initialPhase={nextPhase} onDone={close} />
+        )}
+      </DialogButton>
     </>
   );
   const missing = tests.length
@@ -63,6 +71,7 @@ export function Results({
     : "No load tests yet";
   return (
     <Stack gap="xl" {...(mayEdit && dropHandlers(setFiles))}>
+      <LatestRun hostId={hostId} changeId={changeId} />
       <Section title="Before and after" description={description} actions={actions} variant="flush">
         {comparison ? (
           <ComparisonView comparison={comparison} />
@@ -70,7 +79,7 @@ export function Results({
           (pending ?? (
             <EmptyState icon={Gauge} title={missing}>
               Run the same test about five times before a change and five times after it
-              {mayEdit && ", and drop the results here"}.
+              {mayEdit && ". Let an agent run it, or drop your own results here"}.
             </EmptyState>
           ))
         )}
@@ -88,7 +97,7 @@ export function Results({
         <UploadForm
           hostId={hostId}
           changeId={changeId}
-          initialPhase={hasBefore ? "after" : "before"}
+          initialPhase={nextPhase}
           initialFiles={files ?? []}
           onDone={() => setFiles(null)}
         />

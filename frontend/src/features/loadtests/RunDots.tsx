@@ -6,12 +6,11 @@ import { PHASE_COLOUR } from "./runs";
 /** Each run as a dot, over the interval in which the value after lies. */
 export function RunDots({ figure }: { figure: FigureChange }) {
   const { name, before, low, high, before_runs, after_runs } = figure;
+  const isShare = name === "error_rate" || name === "unserved";
   const format = (value: number) =>
-    name === "error_rate"
-      ? formatPercent(value)
-      : formatQuantity(value, name === "ok_rps" ? "/s" : "ms");
+    isShare ? formatPercent(value) : formatQuantity(value, name === "ok_rps" ? "/s" : "ms");
   const reached = (change: number) =>
-    Math.max(name === "error_rate" ? before + change : before * (1 + change), 0);
+    Math.max(isShare ? before + change : before * (1 + change), 0);
   const band = low === null || high === null ? null : ([reached(low), reached(high)] as const);
   const runs = [...before_runs, ...after_runs];
   // A wild interval runs off the edge instead of squeezing the dots together.

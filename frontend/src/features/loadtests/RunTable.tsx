@@ -7,7 +7,7 @@ import { ConfirmButton } from "@/components/ConfirmButton";
 import { ScrollTable } from "@/components/ScrollTable";
 import { Tag } from "@/components/Tag";
 import { Time } from "@/components/Time";
-import { capitalise, formatPercent, formatQuantity } from "@/lib/format";
+import { capitalise, formatPercent, formatQuantity, plural } from "@/lib/format";
 
 import { deleteLoadTest, type LoadTest, originalUrl } from "./api";
 import { TargetChecks } from "./Targets";
@@ -78,6 +78,11 @@ export function RunTable({ tests, choice }: Props) {
                   </>
                 )}
               </Text>
+              {test.run.warnings.map((text) => (
+                <Text key={text} size="xs" c="var(--td-warn)" lineClamp={1} title={text}>
+                  {text}
+                </Text>
+              ))}
             </Table.Td>
             <Table.Td>
               <Tag tone={test.phase === "after" ? "accent" : "neutral"}>
@@ -87,7 +92,14 @@ export function RunTable({ tests, choice }: Props) {
             <Table.Td ta="right">{formatQuantity(test.run.ok_rps, "/s")}</Table.Td>
             <Table.Td ta="right">{formatQuantity(test.run.p50_ms, "ms")}</Table.Td>
             <Table.Td ta="right">{formatQuantity(test.run.p99_ms, "ms")}</Table.Td>
-            <Table.Td ta="right">{formatPercent(test.run.error_rate)}</Table.Td>
+            <Table.Td ta="right">
+              {formatPercent(test.run.error_rate)}
+              {!!test.run.unserved_clients && (
+                <Text size="xs" c="var(--td-bad)">
+                  {plural(test.run.unserved_clients, "client")} never served
+                </Text>
+              )}
+            </Table.Td>
             {hasTargets && (
               <Table.Td>
                 <TargetChecks test={test} />

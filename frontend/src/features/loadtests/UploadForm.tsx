@@ -1,25 +1,16 @@
-import {
-  Button,
-  FileInput,
-  Group,
-  NativeSelect,
-  Radio,
-  Stack,
-  Tabs,
-  Textarea,
-  TextInput,
-} from "@mantine/core";
+import { Button, FileInput, Stack, Tabs, Textarea, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { ErrorAlert } from "@/components/States";
 import { plural } from "@/lib/format";
 import { notifySuccess } from "@/lib/notify";
 
-import { addFigures, type Destination, hostChangesQuery, type Phase, uploadResult } from "./api";
+import { addFigures, type Destination, type Phase, uploadResult } from "./api";
 import { dropHandlers } from "./drop";
 import { NumberFields } from "./NumberFields";
+import { SideFields } from "./SideFields";
 
 const FIGURES = {
   ok_rps: "Successful requests/s",
@@ -42,14 +33,12 @@ interface Props {
 }
 
 export function UploadForm({ hostId, changeId, initialPhase, initialFiles, onDone }: Props) {
-  const [phase, setPhase] = useState(initialPhase);
+  const [side, setSide] = useState({ phase: initialPhase, changeId: changeId ?? "" });
   const [tab, setTab] = useState<string | null>("output");
   const [files, setFiles] = useState(initialFiles);
   const [text, setText] = useInputState("");
   const [figures, setFigures] = useState<Partial<Record<keyof typeof FIGURES, number | null>>>({});
   const [ended, setEnded] = useInputState("");
-  const [chosenChange, setChosenChange] = useInputState("");
-  const changes = useQuery({ ...hostChangesQuery(hostId), enabled: !changeId }).data ?? [];
   const fromFiles = tab === "output" && files.length > 0;
 
   /** Files that are refused stay in the form, with their causes. The others are stored. */
@@ -73,7 +62,7 @@ export function UploadForm({ hostId, changeId, initialPhase, initialFiles, onDon
 
   const upload = useMutation({
     mutationFn: async () => {
-      const destination = { phase, change_id: changeId ?? (chosenChange || undefined) };
+      const destination = { phase: side.phase, change_id: side.changeId || undefined };
       if (fromFiles) return sendFiles(destination);
       const query = { ...destination, ended_at: ended ? new Date(ended).toISOString() : undefined };
       const { items } = await (tab === "figures"
@@ -102,27 +91,7 @@ export function UploadForm({ hostId, changeId, initialPhase, initialFiles, onDon
       }}
     >
       <Stack>
-        <Radio.Group label="Measured" value={phase} onChange={(value) => setPhase(value as Phase)}>
-          <Group mt={6}>
-            <Radio value="before" label="Before" />
-            <Radio value="after" label="After" />
-          </Group>
-        </Radio.Group>
-        {!changeId && changes.length > 0 && (
-          <NativeSelect
-            label="Change"
-            description="A result that belongs to a change counts towards its verdict."
-            data={[
-              { value: "", label: "None" },
-              ...changes.map(({ id, number, title }) => ({
-                value: id,
-                label: `#${number} ${title}`,
-              })),
-            ]}
-            value={chosenChange}
-            onChange={setChosenChange}
-          />
-        )}
+        <SideFields hostId={hostId} hasChange={Boolean(changeId)} side={side} onChange={setSide} />
         <Tabs value={tab} onChange={setTab}>
           <Tabs.List mb="md">
             <Tabs.Tab value="output">A tool’s output</Tabs.Tab>
