@@ -14,6 +14,9 @@ contents:
   - src: backend/tunediff/server/agents/install/tunediff-agent.service
     dst: /usr/lib/systemd/system/tunediff-agent.service
     file_info: { mode: 0644 }
+  - src: backend/tunediff/server/agents/install/tunediff-applier.service
+    dst: /usr/lib/systemd/system/tunediff-applier.service
+    file_info: { mode: 0644 }
   - src: LICENSE
     dst: /usr/share/doc/tunediff-agent/copyright
     file_info: { mode: 0644 }

@@ -2,7 +2,7 @@
 set -eu
 if [ -d /run/systemd/system ]; then
   systemctl daemon-reload
-  systemctl try-restart tunediff-agent || true
+  systemctl try-restart tunediff-applier tunediff-agent || true
 fi
 if [ ! -e /var/lib/tunediff-agent/enrollment.json ]; then
   echo "To start the agent, run as root:"

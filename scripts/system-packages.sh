@@ -24,6 +24,7 @@ if [ "$1" = test ]; then
   need curl curl
   need iproute2 ss
   need procps sysctl
+  need strace strace
   need patch patch
   need git git
   need systemd systemd-analyze

@@ -85,6 +85,10 @@ def test_the_command_installs_repeats_repairs_and_uninstalls(server, tmp_path):
         assert not list(host.path("/usr/local/bin").glob("tunediff*"))
 
         assert "is running" in install(server.enrol_token)
+        applier = host.path("/etc/systemd/system/tunediff-applier.service")
+        assert f"ExecStart={BINARY} applier" in applier.read_text()
+        calls = host.path("/var/log/systemctl").read_text().splitlines()
+        assert [call for call in calls if "applier" in call] == ["try-restart tunediff-applier"]
         first = credential()
         assert "Already enrolled" in install()
         assert credential() == first
@@ -111,9 +115,15 @@ def test_the_command_installs_repeats_repairs_and_uninstalls(server, tmp_path):
             install()
         assert host.path(BINARY).read_bytes() == installed
 
+        journal = host.path("/var/lib/tunediff-applier")
+        shutil.copytree(LAB.parent / "agent/cmd/tunediff-agent/testdata/journal-1", journal)
+        with pytest.raises(LabError, match="not confirmed yet"):
+            install(options="--uninstall")
+        shutil.rmtree(journal)
+
         for _ in range(2):
             assert "Removed" in install(options="--uninstall")
-        assert not list(host.folder.glob("[euv]*/**/tunediff-agent*"))
+        assert not list(host.folder.glob("[euv]*/**/tunediff-a*"))
 
 
 @pytest.mark.lab
@@ -143,8 +153,9 @@ def test_the_units_capabilities_see_all_that_root_sees(tmp_path):
         assert statuses("setpriv", "--bounding-set=-all")["nginx"] != "ok"
 
 
-def test_systemd_accepts_the_unit(tmp_path):
-    unit = tmp_path / UNIT.name
-    unit.write_text(UNIT.read_text().replace("/usr/bin/tunediff-agent", str(agent.BINARY)))
+@pytest.mark.parametrize("name", ["tunediff-agent.service", "tunediff-applier.service"])
+def test_systemd_accepts_the_unit(tmp_path, name):
+    unit, text = tmp_path / name, UNIT.with_name(name).read_text()
+    unit.write_text(text.replace("/usr/bin/tunediff-agent", str(agent.BINARY)))
     checked = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
     assert (checked.returncode, checked.stderr) == (0, "")

@@ -105,6 +105,18 @@ func TestARollbackNeverOverwritesALaterEditInSilence(t *testing.T) {
 	}
 }
 
+func TestARollbackThatWouldBreakALaterFileTouchesNothing(t *testing.T) {
+	h := newApplyHost(t, map[string]string{"/etc/hooks/validate": "[ ! -e /etc/needs-pool ] || grep -q keepalive " + siteConf + " || exit 1\n"})
+	o := newOrder(h.tuning()...)
+	h.send("apply", o, apply.Waiting)
+	h.send("confirm", o, apply.Confirmed)
+	tuned := h.files()
+	h.write("/etc/needs-pool", "")
+	testhost.Contains(t, h.send("rollback", o, apply.Stuck).Cause, "nginx does not take the old files now")
+	h.expect(tuned, tunedLive)
+	h.send("apply", newOrder(h.edit(mainConf, "4096", "8192")), apply.Waiting)
+}
+
 func TestTheOperatorCanKeepAStuckChange(t *testing.T) {
 	h := newApplyHost(t, nil)
 	o := newOrder(h.tuning()...)
@@ -156,7 +168,7 @@ func TestARestartedServiceIsReadBack(t *testing.T) {
 	}
 
 	// The stand-in does not know this spelling, as a program would not whose command line overrides the file.
-	h.reconfigure("timeout: 60s", "timeout: 3s")
+	h.reconfigure("timeout: 60s", "timeout: 5s")
 	ignored := properties("server.tomcat.acceptCount=120\n")
 	_, _ = h.try(t.Context(), "apply", ignored)
 	testhost.Contains(t, h.await(ignored, apply.Reverted).Cause, "server.tomcat.accept-count is 100, not 120")

@@ -56,6 +56,14 @@ var allowed = sync.OnceValue(func() (t table) {
 	return t
 })
 
+var shapes = sync.OnceValue(func() map[string]*regexp.Regexp {
+	compiled := map[string]*regexp.Regexp{}
+	for name, pattern := range allowed().Shapes {
+		compiled[name] = regexp.MustCompile(`^(?:` + pattern + `)$`)
+	}
+	return compiled
+})
+
 // Setting is one thing that a plan changes.
 type Setting struct {
 	Format  Format `json:"format"`
@@ -75,7 +83,7 @@ func checkValue(format Format, name, value string) error {
 	if !isListed {
 		return fmt.Errorf("%s is not on the allowlist", name)
 	}
-	fits := regexp.MustCompile(`^(?:` + allowed().Shapes[rule.Shape] + `)$`).MatchString(value)
+	fits := shapes()[rule.Shape].MatchString(value)
 	for _, text := range digits().FindAllString(value, -1) {
 		number, err := strconv.ParseInt(text, 10, 64)
 		fits = fits && err == nil && number >= rule.Min && number <= rule.Max

@@ -127,6 +127,16 @@ func (c *nginxComparison) block(old, new *node, context string) error {
 			}
 		}
 	}
+	if context == "http upstream" && isPoolInEffect(old) != isPoolInEffect(new) {
+		if !isPoolInEffect(new) {
+			return new.refuse("keepalive must come after the balancing method")
+		}
+		if pool := new.all("keepalive")[0]; len(old.all("keepalive")) > 0 { // It has only moved.
+			if err := c.set(pool, "keepalive", "upstream "+new.word(1), pool.value()); err != nil {
+				return err
+			}
+		}
+	}
 	rest := func(block *node) []*node {
 		return slices.DeleteFunc(slices.Clone(block.children), func(n *node) bool { return slices.Contains(loose, n.name()) })
 	}

@@ -76,6 +76,14 @@ func (c *nginxComparison) readPool(block *node) error {
 	return c.block(&node{children: servers}, block, "http upstream")
 }
 
+// isPoolInEffect is false for a keepalive before the balancing method, which replaces it.
+func isPoolInEffect(upstream *node) bool {
+	at := slices.IndexFunc(upstream.children, func(n *node) bool { return n.name() == "keepalive" })
+	return at >= 0 && !slices.ContainsFunc(upstream.children[at:], func(n *node) bool {
+		return slices.Contains([]string{"hash", "ip_hash", "least_conn", "least_time", "random"}, n.name())
+	})
+}
+
 func isHeader(n *node) bool { return n.name() == "proxy_set_header" || n.name() == "grpc_set_header" }
 
 func bringsOnlyHeaders(n *node) bool {

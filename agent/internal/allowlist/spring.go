@@ -131,6 +131,7 @@ type yamlReader struct {
 
 func parseYAML(text string) ([]entry, error) {
 	var r yamlReader
+	text = strings.ToValidUTF8(text, "\uf8ff") // as in a comment in Latin-1, which no diff can carry
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; r.document++ {
 		var document yaml.Node
 		if err := decoder.Decode(&document); err == io.EOF {

@@ -57,16 +57,20 @@ func eventually(ctx context.Context, limit time.Duration, try func(context.Conte
 }
 
 // shell runs a command from the operator's config. Nothing from a plan reaches it.
-// The command sees the staged version of each file in preview, and no other process does.
-func shell(ctx context.Context, command string, limit time.Duration, preview ...file) error {
+func shell(ctx context.Context, command string, limit time.Duration) error {
+	return shellSeeing(ctx, command, limit, nil, after)
+}
+
+// shellSeeing shows the command a staged version of some files, which no other process sees.
+func shellSeeing(ctx context.Context, command string, limit time.Duration, preview []file, v version) error {
 	done := make(chan error)
 	go func() {
 		// The command dies with the thread that started it, and the mounts belong to that thread.
 		runtime.LockOSThread()
 		if unix.Gettid() == unix.Getpid() { // The main thread never ends. Hold it, so that another is used.
 			defer runtime.UnlockOSThread()
-			done <- shell(ctx, command, limit, preview...)
-		} else if err := mountPreview(preview); err != nil {
+			done <- shellSeeing(ctx, command, limit, preview, v)
+		} else if err := mountPreview(preview, v); err != nil {
 			done <- err
 		} else {
 			done <- runCommand(ctx, command, limit)
@@ -75,7 +79,7 @@ func shell(ctx context.Context, command string, limit time.Duration, preview ...
 	return <-done
 }
 
-func mountPreview(files []file) error {
+func mountPreview(files []file, v version) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -83,7 +87,7 @@ func mountPreview(files []file) error {
 		return errNoPreview
 	}
 	for _, f := range files {
-		if unix.Mount(path.Join(path.Dir(f.Path), f.staged(after)), f.Path, "", unix.MS_BIND, "") != nil {
+		if unix.Mount(path.Join(path.Dir(f.Path), f.staged(v)), f.Path, "", unix.MS_BIND, "") != nil {
 			return errNoPreview
 		}
 	}

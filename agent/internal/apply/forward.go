@@ -56,7 +56,7 @@ func (w *work) forward(ctx context.Context, order Order, open *progress) error {
 			continue
 		}
 		err := run(stage{"Validate " + a.Service.Name, func() (string, error) {
-			err := w.validateStaged(ctx, a)
+			err := w.validateStaged(ctx, a, w.record.Files, after)
 			if errors.Is(err, errNoPreview) {
 				unvalidated = append(unvalidated, a)
 				return "Put off until the files are in place.", nil
@@ -125,14 +125,14 @@ func (w *work) prepare(ctx context.Context) error {
 	return nil
 }
 
-// validateStaged shows the new files to the validator alone, so a broken config is never in place.
-func (w *work) validateStaged(ctx context.Context, a activation) error {
-	existing := slices.DeleteFunc(slices.Clone(w.record.Files), func(f file) bool { return f.IsNew })
+// validateStaged shows staged files to the validator alone, so a broken config is never in place.
+func (w *work) validateStaged(ctx context.Context, a activation, files []file, v version) error {
+	existing := slices.DeleteFunc(slices.Clone(files), func(f file) bool { return f.IsNew })
 	// A new file has no place to be mounted on. nginx never gets one.
-	if a.Service.Reload == "" && len(existing) < len(w.record.Files) {
+	if a.Service.Reload == "" && len(existing) < len(files) {
 		return errNoPreview
 	}
-	return shell(ctx, a.Service.Validate, w.timeout(), existing...)
+	return shellSeeing(ctx, a.Service.Validate, w.timeout(), existing, v)
 }
 
 func (w *work) replace() error {

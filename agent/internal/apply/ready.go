@@ -3,6 +3,7 @@ package apply
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"tunediff/agent/internal/allowlist"
@@ -35,6 +36,11 @@ func Readiness(policy config.Apply) []Check {
 		problem("journal", err, "")
 	case !journal.isServed():
 		problem("applier", "it is not running", "systemctl enable --now tunediff-applier")
+	}
+	if _, err := os.Stat("/run/systemd/system"); err == nil {
+		if links, _ := filepath.Glob("/etc/systemd/system/*.wants/tunediff-applier.service"); len(links) == 0 {
+			problem("applier", "it does not start at boot, so a reboot would keep an unconfirmed change", "systemctl enable tunediff-applier")
+		}
 	}
 	if at := slices.IndexFunc(all, progress.isOpen); at >= 0 {
 		problem("journal", fmt.Sprintf("attempt %s is %s", all[at].ID, all[at].State), "See `tunediff-agent attempts`.")

@@ -45,7 +45,7 @@ func (w *work) revert(goal State, reason string, force bool) {
 		return overwritten, edits
 	})
 	if err == nil {
-		err = w.undo(context.Background())
+		err = w.undo(context.Background(), force)
 	}
 	if w.WasConfirmed && !w.Undoing { // It is still wholly in place.
 		w.tidy()
@@ -109,8 +109,8 @@ func (w *work) laterEdits(force bool) (detail string, err error) {
 }
 
 // undo goes on after a service fails, since the others still need their old settings.
-func (w *work) undo(ctx context.Context) error {
-	if err := w.step("Restore the files", silently(w.restoreFiles)); err != nil {
+func (w *work) undo(ctx context.Context, force bool) error {
+	if err := w.step("Restore the files", silently(func() error { return w.restoreFiles(ctx, force) })); err != nil {
 		return err
 	}
 	var failures []error
@@ -129,11 +129,19 @@ func (w *work) undo(ctx context.Context) error {
 	return cmp.Or(cmp.Or(failures...), w.step("Read the old values back", func() (string, error) { return w.readBack(ctx, true) }))
 }
 
-func (w *work) restoreFiles() error {
+func (w *work) restoreFiles(ctx context.Context, force bool) error {
 	changed := slices.DeleteFunc(slices.Clone(w.record.Files), func(f file) bool { return f.is(before) })
 	for _, f := range changed {
 		if err := f.stage(before); err != nil {
 			return err
+		}
+	}
+	// Since it was confirmed, other files may have come to rely on it, as on an upstream block that it added.
+	for _, a := range w.record.Activations {
+		if w.WasConfirmed && !w.Undoing && !force && a.Service.Validate != "" {
+			if err := w.validateStaged(ctx, a, changed, before); err != nil && !errors.Is(err, errNoPreview) {
+				return fmt.Errorf("%s does not take the old files now, so they were not put back: %w", a.Service.Name, err)
+			}
 		}
 	}
 	w.Undoing = true

@@ -58,14 +58,14 @@ func planSysctl(setting allowlist.Setting) (sysctl, error) {
 	if err != nil {
 		return sysctl{}, fmt.Errorf("this kernel has no readable %s here", key)
 	}
+	if change := cmp.Compare(number(setting.Value), number(live)); (rule.Only == "raise" && change < 0) || (rule.Only == "lower" && change > 0) {
+		return sysctl{}, fmt.Errorf("%s is %s, and a plan may only %s it", key, live, rule.Only)
+	}
 	opened, err := os.OpenFile(sysctlPath(key), os.O_WRONLY, 0)
 	if err != nil {
 		return sysctl{}, fmt.Errorf("%s cannot be set here: %w", key, errors.Unwrap(err))
 	}
 	opened.Close()
-	if change := cmp.Compare(number(setting.Value), number(live)); (rule.Only == "raise" && change < 0) || (rule.Only == "lower" && change > 0) {
-		return sysctl{}, fmt.Errorf("%s is %s, and a plan may only %s it", key, live, rule.Only)
-	}
 	s := sysctl{Key: key, Value: setting.Value, RoundsUp: rule.RoundsUp, UndoKey: key, UndoValue: live}
 	if rule.Zeroes != "" && live == "0" {
 		s.UndoKey = rule.Zeroes

@@ -81,7 +81,8 @@ def nginx_cases():
             upstream=upstream, name="keepalive_timeout", value="15s", **NGINX
         )
         yield f"pool: {name}", site(shared, location), [pool, idle]
-    misplaced = site(upstream="keepalive 8; least_conn; server 127.0.0.1:82;")
+    ready = 'proxy_http_version 1.1; proxy_set_header Connection "";'
+    misplaced = site(ready, upstream="keepalive 32; least_conn; server 127.0.0.1:82;")
     pool = fixes.PoolNginxUpstream(upstream="app", connections=32, **NGINX)
     yield "pool: misplaced", misplaced, [pool]
     intents = [
@@ -139,6 +140,10 @@ def spring_cases():
     ]
     old = {"/srv/shop/application.yml": "server:\n  tomcat:\n    max-threads: 400 # busy\n"}
     yield "a rename", spring_host(old), rename
+    twice = {"/srv/shop/application.properties": "server.tomcat.max-threads=1\n" * 2}
+    yield "a rename of two lines", spring_host(twice), rename
+    alone = {"/srv/shop/application.yml": "server.tomcat.max-threads: 400\n"}
+    yield "the only key", spring_host(alone), rename[:1]
 
 
 def systemd_cases():

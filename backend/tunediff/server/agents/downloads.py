@@ -28,14 +28,18 @@ def version(settings: Settings) -> str | None:
         return None
 
 
+def _unit(name: str) -> str:
+    return (_TEMPLATES / f"{name}.service").read_text().replace("/usr/bin/", "/usr/local/bin/")
+
+
 def install_script(settings: Settings, public_url: str) -> str:
     """Without binaries it still uninstalls, and says why it cannot install."""
     checksums = settings.agent_dir / "SHA256SUMS"
-    unit = (_TEMPLATES / "tunediff-agent.service").read_text()
     values = {
         "SERVER": public_url,
         "CHECKSUMS": checksums.read_text() if checksums.is_file() else "",
-        "UNIT": unit.replace("/usr/bin/", "/usr/local/bin/"),
+        "UNIT": _unit("tunediff-agent"),
+        "APPLIER": _unit("tunediff-applier"),
     }
     script = (_TEMPLATES / "install.sh").read_text()
     return re.sub(r"@([A-Z]+)@", lambda match: shlex.quote(values[match[1]]), script)

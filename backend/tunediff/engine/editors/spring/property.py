@@ -78,7 +78,10 @@ def remove_property(draft: Draft, host: Observations, intent: RemoveSpringProper
     for document in config.documents:
         here = document.properties.get(relaxed(key))
         if here and here.origin == "file":
-            draft = _without(draft, document, key)
+            # A properties file may set the key more than once.
+            path = document.file.real_path
+            while relaxed(key) in read_documents(draft.file(path))[document.index].properties:
+                draft = _without(draft, document, key)
     return Outcome(draft, setting, found.value if found else None, None, Activation.LIVE)
 
 

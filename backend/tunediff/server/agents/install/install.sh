@@ -5,9 +5,11 @@ set -eu
 server=@SERVER@
 checksums=@CHECKSUMS@
 unit=@UNIT@
+applier_unit=@APPLIER@
 
 binary=/usr/local/bin/tunediff-agent
 unit_file=/etc/systemd/system/tunediff-agent.service
+applier_unit_file=/etc/systemd/system/tunediff-applier.service
 state_dir=/var/lib/tunediff-agent
 
 usage() {
@@ -88,7 +90,11 @@ install_agent() {
   as_root mv -f "$binary.new" "$binary"
   printf '%s' "$unit" >"$scratch/unit"
   as_root install -D -m 644 "$scratch/unit" "$unit_file"
+  # Enabling the applier is the operator's decision.
+  printf '%s' "$applier_unit" >"$scratch/unit"
+  as_root install -D -m 644 "$scratch/unit" "$applier_unit_file"
   as_root systemctl daemon-reload
+  as_root systemctl try-restart tunediff-applier
   as_root systemctl enable --quiet tunediff-agent
   as_root systemctl restart tunediff-agent
   sleep 2 # A unit counts as started before its program has had time to fail.
@@ -98,11 +104,15 @@ install_agent() {
 }
 
 uninstall_agent() {
+  if [ -x "$binary" ] && as_root "$binary" attempts --json 2>/dev/null | grep -Eq '"state":"(applying|waiting|reverting)"'; then
+    fail "a change is not confirmed yet. First run \`tunediff-agent rollback\` or \`tunediff-agent confirm\`"
+  fi
+  [ ! -e "$applier_unit_file" ] || as_root systemctl disable --quiet --now tunediff-applier
   [ ! -e "$unit_file" ] || as_root systemctl stop tunediff-agent
   [ ! -e "$unit_file" ] || as_root systemctl disable --quiet tunediff-agent
-  as_root rm -rf "$unit_file" "$binary" "$binary.new" "$state_dir"
+  as_root rm -rf "$unit_file" "$applier_unit_file" "$binary" "$binary.new" "$state_dir"
   as_root systemctl daemon-reload
-  say "Removed the agent. Anything in /etc/tunediff-agent stays. Retire the host at $server."
+  say "Removed the agent. Confirmed changes stay, as do /etc/tunediff-agent and /var/lib/tunediff-applier. Retire the host at $server."
 }
 
 main() {
