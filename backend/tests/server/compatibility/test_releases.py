@@ -9,6 +9,7 @@ from fastapi.testclient import TestClient
 from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
+from migrations import generate
 from tests.server.compatibility.breaking import breaking_changes
 from tests.server.compatibility.releases import FOLDER, RELEASES, migration_digests
 from tests.server.harness import ok
@@ -93,3 +94,14 @@ def assert_whole(runtime, facts):
     answers = {page: client.get(page, headers=admin) for page in facts["pages"]}
     assert {page: answer.text for page, answer in answers.items() if not answer.is_success} == {}
     ok(client.post("/api/v1/session", json=facts["user"]))
+
+
+def test_a_released_baseline_is_not_rewritten(tmp_path, monkeypatch, capsys):
+    (tmp_path / "1.0.0").mkdir()
+    (tmp_path / "1.0.0/release.json").touch()
+    monkeypatch.setattr(generate, "RELEASED", tmp_path)
+    monkeypatch.setattr(generate, "VERSIONS", tmp_path)
+    monkeypatch.setattr("sys.argv", ["generate.py", "--baseline"])
+    with pytest.raises(SystemExit):
+        generate.main()
+    assert "add a migration" in capsys.readouterr().err
