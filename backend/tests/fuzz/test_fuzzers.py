@@ -1,10 +1,12 @@
+import os
+import subprocess
 from importlib import import_module
 
 import pytest
 
 from tests.engine.editors.hosts import finding
 from tests.fuzz import configs
-from tests.fuzz.api import fuzz_api
+from tests.fuzz.api import UNSHARE, fuzz_api
 from tests.fuzz.targets import FOUND, TARGETS
 from tunediff.engine.editors.planner import make_plan
 
@@ -27,6 +29,8 @@ def test_each_config_seed_reaches_its_editor():
 
 
 def test_generated_requests_cause_no_server_error():
+    if not os.environ.get("CI") and subprocess.call([*UNSHARE, "true"]):
+        pytest.skip("API FUZZ TEST NOT RUN: it needs root or user namespaces, to leave the network")
     result = fuzz_api(seed=1, examples=2, boundaries=False, capture_output=True, text=True)
     if result.returncode:
         pytest.fail(result.stdout[-20_000:] + result.stderr, pytrace=False)

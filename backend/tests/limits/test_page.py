@@ -161,6 +161,9 @@ def limits():
         "Hosts in a batch of a rollout": most("NewRollout", "batch_size"),
         "A soak": most("NewRollout", "soak_seconds"),
         "Time to confirm, before a host reverts": most("NewRollout", "confirm_seconds"),
+        "Time for an agent to take an order to apply": python(
+            "server.rollouts.news", "TIME_TO_ANSWER"
+        ),
         "Clients, or requests a second, of a load run": agreed(
             most("LoadShape", "rate"),
             most("LoadShape", "concurrency"),
