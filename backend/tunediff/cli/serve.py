@@ -34,7 +34,7 @@ def serve(
         from tunediff.server.accounts.service import issue_setup_token
         from tunediff.server.app import create_app
         from tunediff.server.platform.heap import settle_heap
-        from tunediff.server.platform.http import BoundedHttp
+        from tunediff.server.platform.turnstile import PacedHttp
 
         with open_runtime(settings, migrate=settings.embedded, service=True) as runtime:
             config = uvicorn.Config(
@@ -42,7 +42,7 @@ def serve(
                 log_config=None,
                 access_log=False,
                 server_header=False,
-                http=BoundedHttp,
+                http=PacedHttp,
                 ws="none",
                 timeout_graceful_shutdown=10,
             )

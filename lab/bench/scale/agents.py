@@ -24,7 +24,7 @@ class Agent:
     credential: str = field(default_factory=lambda: f"td_agent_{uuid4().hex}")
 
     def __post_init__(self) -> None:
-        self.hostname, self.machine_id = f"host-{self.number}", f"{self.number:032x}"
+        self.hostname, self.machine_id = f"host-{self.number:05}", f"{self.number:032x}"
         self.address = str(IPv4Address("10.0.0.1") + self.number)
         self.state = RECORDINGS[self.number % len(RECORDINGS)]
 

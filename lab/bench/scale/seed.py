@@ -31,7 +31,7 @@ from tunediff.server.platform.models import OwnedRow, now
 from tunediff.server.runtime import Runtime
 
 R = TypeVar("R", bound=OwnedRow)
-TEAMS = 20
+TEAMS = 7
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ DASHBOARD = (
     "tags",
     "hosts",
     "hosts?status=p0&tag=team-3",
-    "hosts?q=host-99",
+    "hosts?q=host-0042",
     "hosts/{id}",
     "hosts/{id}/findings",
     "hosts/{id}/timeline",

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from uuid import UUID
 
@@ -55,3 +56,18 @@ def test_a_poll_without_news_is_hurried_and_refused_like_any(unattended, host):
     assert "hostname" in refused(host.client.post("/api/v1/agent/poll", json={}), 422)
     unattended.user("admin").delete(f"/api/v1/hosts/{host.id}/agent/credential")
     assert "revoked" in refused(poll(host.client), 401)
+
+
+def test_polls_that_arrive_together_each_get_their_own_answer(unattended, host):
+    admin, hosts = unattended.user("admin"), {"web-1": host}
+    for name in ("retired", "ordered", "revoked"):
+        hosts[name] = unattended.enroll(name)
+        ok(poll(hosts[name].client, hostname=name))
+    admin.put(f"/api/v1/hosts/{hosts['retired'].id}/retirement")
+    admin.post(f"/api/v1/hosts/{hosts['ordered'].id}/agent/collect", json={})
+    admin.delete(f"/api/v1/hosts/{hosts['revoked'].id}/agent/credential")
+    with ThreadPoolExecutor(4) as pool:
+        *answers, revoked = pool.map(lambda name: poll(hosts[name].client, hostname=name), hosts)
+    told = [(answer["paused"], len(answer["orders"])) for answer in map(ok, answers)]
+    assert told == [(False, 0), (True, 0), (False, 1)]
+    refused(revoked, 401)

@@ -45,7 +45,8 @@ def seconds_for(hurried_until: datetime | None, pace: int) -> int:
 
 def is_contact_due(polled_at: datetime | None, pace: int) -> bool:
     """Only every few polls are written down."""
-    return polled_at is None or now() - polled_at > timedelta(seconds=max(60, 3 * pace))
+    step = min(timedelta(seconds=max(60, 3 * pace)), SILENT_AFTER / 2)
+    return polled_at is None or now() - polled_at > step
 
 
 def digest_of(poll: Poll) -> str:

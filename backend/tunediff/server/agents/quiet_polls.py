@@ -1,8 +1,9 @@
-"""Answering, with one query, a poll that says what the last one said and has no order waiting.
+"""Answering, many to a query, polls that say what the last one said and have no order waiting.
 
 Nearly every poll is one. Anything else, a refusal too, is left to `polling`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
@@ -10,7 +11,6 @@ from uuid import UUID
 from sqlalchemy import Connection, bindparam, exists, select, update
 
 from tunediff.server.accounts.models import Token, TokenKind
-from tunediff.server.accounts.tokens import hash_of
 from tunediff.server.agents import polling
 from tunediff.server.agents.models import AgentRecord, Order, OrderState
 from tunediff.server.agents.schemas import Poll, PollAnswer
@@ -20,6 +20,7 @@ from tunediff.server.platform.models import now
 # Built once: building a statement costs more than running it.
 _FIND = (
     select(
+        Token.secret_hash,
         Host.id.label("host_id"),
         Host.polled_at,
         Host.retired_at,
@@ -33,7 +34,7 @@ _FIND = (
     .join(Host, Host.id == Token.host_id)
     .join(AgentRecord, AgentRecord.host_id == Token.host_id)
     .where(
-        Token.secret_hash == bindparam("hash"),
+        Token.secret_hash.in_(bindparam("hashes", expanding=True)),
         Token.kind == TokenKind.AGENT,
         Token.revoked_at.is_(None),
         Token.expires_at.is_(None),
@@ -45,9 +46,16 @@ _FIND = (
         ),
     )
 )
+# A host that is locked is passed over until its next poll, so that it holds up no other.
+_UNLOCKED = (
+    select(Host.id)
+    .where(Host.id.in_(bindparam("host_ids", expanding=True)))
+    .with_for_update(key_share=True, skip_locked=True)
+    .correlate(None)
+)
 _NOTE_CONTACT = (
     update(Host)
-    .where(Host.id == bindparam("host_id"))
+    .where(Host.id.in_(_UNLOCKED))
     .values(polled_at=bindparam("now"), heard_at=bindparam("now"))
 )
 
@@ -56,6 +64,7 @@ _NOTE_CONTACT = (
 class QuietAgent:
     """An agent whose credential is good, and for which the server has nothing."""
 
+    secret_hash: str
     host_id: UUID
     polled_at: datetime | None
     retired_at: datetime | None
@@ -81,12 +90,11 @@ class QuietAgent:
         return PollAnswer(orders=[], poll_seconds=seconds, paused=self.retired_at is not None)
 
 
-def find(connection: Connection, credential: str) -> QuietAgent | None:
-    row = connection.execute(_FIND, {"hash": hash_of(credential), "now": now()}).first()
-    if row is None:
-        return None
-    return QuietAgent(**row._mapping, pace=polling.PACE.seconds(connection))
+def find(connection: Connection, secret_hashes: Sequence[str]) -> dict[str, QuietAgent]:
+    pace = polling.PACE.seconds(connection)
+    rows = connection.execute(_FIND, {"hashes": secret_hashes, "now": now()}).mappings()
+    return {row["secret_hash"]: QuietAgent(**row, pace=pace) for row in rows}
 
 
-def note_contact(connection: Connection, agent: QuietAgent) -> None:
-    connection.execute(_NOTE_CONTACT, {"host_id": agent.host_id, "now": now()})
+def note_contact(connection: Connection, host_ids: Sequence[UUID]) -> None:
+    connection.execute(_NOTE_CONTACT, {"host_ids": host_ids, "now": now()})

@@ -1,6 +1,7 @@
 """Connections, and the few operations that differ between SQLite and PostgreSQL."""
 
 import sqlite3
+import time
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -48,9 +49,22 @@ def _sqlite_url(settings: Settings) -> URL:
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    _use_wal(connection)
     # FULL, because an acknowledged upload must survive a power cut.
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in ("synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _use_wal(connection: sqlite3.Connection) -> None:
+    """Switching a new file does not wait for a process that is doing the same."""
+    for tries_left in reversed(range(100)):
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not tries_left:
+                raise
+            time.sleep(0.05)
 
 
 def settings_of(db: Session) -> Settings:

@@ -9,15 +9,19 @@ from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 
 from tunediff.server.accounts.auth import Agent
+from tunediff.server.accounts.tokens import hash_of
 from tunediff.server.agents import clones, credentials, polling, quiet_polls
 from tunediff.server.agents.schemas import Enrollment, EnrollRequest, Poll, PollAnswer
 from tunediff.server.audit import service as audit
 from tunediff.server.hosts.models import Host
-from tunediff.server.platform.dependencies import Db, client_address, in_autocommit
+from tunediff.server.platform.batching import Batcher
+from tunediff.server.platform.dependencies import Db, client_address
 from tunediff.server.platform.errors import ApiError
 from tunediff.server.platform.problems import problem
 
 router = APIRouter()
+_find_quiet = Batcher(quiet_polls.find)
+_note_contact = Batcher(quiet_polls.note_contact)
 
 
 @router.post("/agent/enroll", status_code=201)
@@ -38,7 +42,8 @@ def poll_for_orders(body: Poll, agent: Agent, request: Request, db: Db) -> PollA
 
 async def _answer_if_quiet(request: Request) -> Response | None:
     scheme, _, credential = request.headers.get("authorization", "").partition(" ")
-    agent = scheme == "Bearer" and await in_autocommit(request, quiet_polls.find, credential)
+    secret_hash = hash_of(credential)
+    agent = scheme == "Bearer" and (await _find_quiet(request, secret_hash)).get(secret_hash)
     if not agent:
         return None
     request.state.is_known_sender = True
@@ -51,7 +56,7 @@ async def _answer_if_quiet(request: Request) -> Response | None:
     if agent.has_news(poll, client_address(request)):
         return None
     if agent.is_contact_due():
-        await in_autocommit(request, quiet_polls.note_contact, agent)
+        await _note_contact(request, agent.host_id)
     return Response(agent.answer().model_dump_json(), media_type="application/json")
 
 
