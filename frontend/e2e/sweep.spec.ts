@@ -1,8 +1,8 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
 
+import { faultsOf } from "./support/faults";
 import { test } from "./support/fixtures";
 import { everyPage, idOf, loadDemo, settled } from "./support/pages";
 import { recordedAs } from "./support/recordings";
@@ -10,8 +10,6 @@ import { recordedAs } from "./support/recordings";
 const MARKUP = "<img src=x onerror=alert(1)>";
 const HOSTILE_NAME = `"><script>alert(1)</script>${MARKUP}${"w".repeat(60)}`;
 const MAX_FIRST_LOAD_BYTES = 300_000;
-const DESKTOP = { width: 1360, height: 900 };
-const PHONE = { width: 390, height: 844 };
 
 /** A host with markup in its name and in its nginx.conf, and a change whose diff shows both. */
 async function addHostileHost(page: Page, token: string): Promise<string> {
@@ -35,31 +33,6 @@ async function addHostileHost(page: Page, token: string): Promise<string> {
   await page.goto(`/hosts/${host_id}/files?path=files/host/etc/nginx/nginx.conf`);
   await expect(page.getByLabel("File content")).toContainText(MARKUP);
   return String(host_id);
-}
-
-/** Serious axe violations in either theme, injected elements, and overflow on a phone. */
-async function faultsOf(page: Page): Promise<string[]> {
-  await settled(page);
-  const faults: string[] = [];
-  for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
-    // The themes differ only in colour.
-    if (colorScheme === "dark") axe.withRules(["color-contrast", "link-in-text-block"]);
-    for (const { id, impact, nodes } of (await axe.analyze()).violations) {
-      if (impact !== "serious" && impact !== "critical") continue;
-      faults.push(`${colorScheme} ${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`);
-    }
-  }
-  if (await page.locator('img[src="x"], #root script').count()) faults.push("markup was rendered");
-  await page.setViewportSize(PHONE);
-  const fits = () => document.documentElement.scrollWidth <= window.innerWidth;
-  await page.waitForFunction(fits, null, { timeout: 5000 }).catch(() => {
-    faults.push("it is wider than a phone");
-  });
-  await page.setViewportSize(DESKTOP);
-  return faults;
 }
 
 /** As a link does, which is far quicker than loading the application again. */

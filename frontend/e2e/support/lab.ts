@@ -16,6 +16,10 @@ export interface LabHost {
   /** Runs wrk, uploads the bundle captured meanwhile, and returns what wrk printed. */
   measure: (seconds: number) => Promise<string>;
   apply: (patchFile: string) => Promise<string>;
+  /** Turns applying on, and starts the agent and its applier. */
+  manage: () => Promise<string>;
+  /** Runs a command inside the host. */
+  run: (...command: string[]) => Promise<string>;
   stop: () => Promise<void>;
 }
 
@@ -27,6 +31,8 @@ export async function startLabHost(folder: string, url: string, token: string): 
     measure: (seconds) =>
       run(PYTHON, "-m", "lab", "measure", folder, "--upload", `--seconds=${String(seconds)}`),
     apply: (patchFile) => run(PYTHON, "-m", "lab", "apply", folder, patchFile),
+    manage: () => run(PYTHON, "-m", "lab", "manage", folder),
+    run: (...command) => run(PYTHON, "-m", "lab", "run", folder, "--", ...command),
     stop,
   };
 }

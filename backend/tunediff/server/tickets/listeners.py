@@ -13,6 +13,7 @@ _AGENTS = (
     ChangeAction.FINISH_ROLLOUT,
     ChangeAction.FAIL_ROLLOUT,
     ChangeAction.CANCEL_ROLLOUT,
+    ChangeAction.UNDO_ROLLOUT,
 )
 
 

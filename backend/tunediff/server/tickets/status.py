@@ -11,6 +11,7 @@ _ROLLOUT = (
     ChangeAction.FINISH_ROLLOUT,
     ChangeAction.FAIL_ROLLOUT,
     ChangeAction.CANCEL_ROLLOUT,
+    ChangeAction.UNDO_ROLLOUT,
 )
 
 _STATES = {

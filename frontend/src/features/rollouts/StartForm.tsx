@@ -65,8 +65,14 @@ function Choices({ changeId, hash, hosts, onStarted }: Props) {
   });
   const longestSoak = Math.min(...chosen.map((host) => host.max_soak_seconds ?? 0));
   const restarts = restartsIn(chosen);
+  const unable = hosts.filter((host) => host.obstacle).length;
   return (
     <Stack>
+      {unable > 0 && unable < hosts.length && (
+        <Alert color="yellow" p="sm">
+          {plural(unable, "host")} cannot apply this. The end of the list says why.
+        </Alert>
+      )}
       <HostOrder
         hosts={ordered}
         chosen={chosen}
