@@ -58,7 +58,8 @@ class Broker:
             self.celery.send_task(RUN_PERIODIC, [name], retry=False, ignore_result=True)
 
     def count_nudges(self) -> int:
-        with self.celery.pool.acquire(block=True) as connection:
+        connections: Any = self.celery.pool  # Its stubs take it for a pool of producers.
+        with connections.acquire(block=True) as connection:
             queue = self.celery.conf.task_default_queue
             return int(connection.default_channel.queue_declare(queue).message_count)
 
