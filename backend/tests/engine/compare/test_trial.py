@@ -93,6 +93,14 @@ def test_noisy_runs_say_what_they_could_have_missed():
     assert "cannot rule out up to" in reason
 
 
+def test_a_steady_lead_in_noisy_runs_gets_a_third_turn_and_no_more():
+    def noisy(rps):
+        return [run(rps * k, 100.5, 300.5, 0) for k in (0.85, 1.15, 1, 0.92, 1.08)]
+
+    assert play(*[noisy(1000), noisy(1130)] * 3)[0] == [*[Call.ALTERNATE] * 4, Call.KEEP]
+    assert play(*[noisy(1000), noisy(1070)] * 3)[0] == [*[Call.ALTERNATE] * 4, Call.NO_GAIN]
+
+
 def test_drift_seldom_keeps_a_change_that_does_nothing():
     chance = random.Random(9)
 
@@ -103,9 +111,10 @@ def test_drift_seldom_keeps_a_change_that_does_nothing():
 
     naive = kept = 0
     for _ in range(150):
-        blocks = [drifted() for _ in range(4)]
+        blocks = [drifted() for _ in range(6)]
         naive += compare(*blocks[:2]).verdict == Verdict.IMPROVED
-        kept += next(call for call in play(*blocks)[0] if call != Call.ALTERNATE) == Call.KEEP
+        looks = (rule_on(blocks[:n:2], blocks[1:n:2], Targets()).call for n in range(2, 7))
+        kept += next(call for call in looks if call != Call.ALTERNATE) == Call.KEEP
     assert naive > 25
     assert kept < naive / 3
 

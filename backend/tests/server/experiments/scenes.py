@@ -3,6 +3,8 @@
 from datetime import timedelta
 from uuid import UUID
 
+import pytest
+
 from tests.engine.builders import MASTER, WORKER, BundleBuilder, nginx_conf
 from tests.server.harness import ok
 from tunediff.server.experiments import tasks
@@ -16,6 +18,9 @@ KINDS = ["collect", "apply", "confirm", "rollback", "load", "watch-load", "stop-
 OFFER = {"max_rate": 1000, "max_concurrency": 1000, "max_seconds": 600}
 TARGET = {"name": "shop", "url": "http://127.0.0.1:8080/", "method": "GET"}
 LEADS_TO = {"apply": "waiting", "confirm": "confirmed", "rollback": "rolled-back"}
+
+# For what does not depend on the database.
+on_sqlite = pytest.mark.parametrize("server", ["sqlite"], indirect=True)
 
 
 def rates(stock=1000, connections=2000, queue=1000, both=4000):

@@ -12,6 +12,7 @@ from tests.server.experiments.scenes import (
     Run,
     ask,
     load_with_a_change_on_trial,
+    on_sqlite,
     preapprove,
 )
 from tests.server.harness import ok, refused
@@ -108,6 +109,7 @@ def test_cancelling_leaves_the_last_kept_state(machine, run):
     assert "ended already" in refused(run.cancel(), 409)
 
 
+@on_sqlite
 def test_cancelling_a_confirmation_under_way_keeps_what_was_earned(machine, run):
     machine.work(until=lambda order: order["kind"] == "confirm")
     run.cancel()
@@ -115,6 +117,7 @@ def test_cancelling_a_confirmation_under_way_keeps_what_was_earned(machine, run)
     assert (run["ending"], run.outcomes) == ("cancelled", [("kept", CONNECTIONS)])
 
 
+@on_sqlite
 def test_the_time_budget_rolls_back_what_is_not_yet_judged(machine, run):
     load_with_a_change_on_trial(machine)
     run.let_pass(hours=2)
@@ -122,6 +125,7 @@ def test_the_time_budget_rolls_back_what_is_not_yet_judged(machine, run):
     assert (run["stage"], run["ending"], machine.settings) == ("ended", "time-budget", {})
 
 
+@on_sqlite
 def test_it_waits_for_an_agent_that_looks_silent_as_all_do_after_an_outage(server, admin, machine):
     run = Run(admin, machine, max_rounds=1)
     machine.work()
@@ -143,6 +147,7 @@ def test_a_host_that_reverted_by_itself_ends_it(machine, run):
     assert "Nobody confirmed it in time." in run["cause"]
 
 
+@on_sqlite
 def test_a_failed_load_test_rolls_back_and_a_stuck_rollback_is_not_hidden(machine, run):
     machine.report(load_with_a_change_on_trial(machine), {}, "failed", "The day's budget is used.")
     assert "The day's budget is used." in run["cause"]
@@ -152,6 +157,7 @@ def test_a_failed_load_test_rolls_back_and_a_stuck_rollback_is_not_hidden(machin
     assert run["cause"] == "Change #1 may still be on web-1. Someone edited nginx.conf."
 
 
+@on_sqlite
 def test_another_change_during_a_round_voids_it(server, admin, machine):
     other = approved(server, admin, server.user("approver"), machine)
     preapprove(admin, machine)
@@ -163,6 +169,7 @@ def test_another_change_during_a_round_voids_it(server, admin, machine):
     assert machine.settings == {}
 
 
+@on_sqlite
 def test_a_target_that_serves_nobody_is_not_tuned(machine, run):
     machine.rate = lambda _: 0
     machine.work()

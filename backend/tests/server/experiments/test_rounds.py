@@ -5,7 +5,15 @@ from itertools import count
 import pytest
 
 from tests.server.changes.scenes import act, edit_of, propose, read, revise
-from tests.server.experiments.scenes import CONNECTIONS, QUEUE, Machine, Run, preapprove, rates
+from tests.server.experiments.scenes import (
+    CONNECTIONS,
+    QUEUE,
+    Machine,
+    Run,
+    on_sqlite,
+    preapprove,
+    rates,
+)
 from tests.server.harness import ok
 
 
@@ -19,10 +27,6 @@ def tune(server, admin):
         return run
 
     return tune
-
-
-# What is proposed and kept does not depend on the database, so those tests take only one.
-on_sqlite = pytest.mark.parametrize("server", ["sqlite"], indirect=True)
 
 
 def applying(machine):
@@ -137,6 +141,7 @@ def test_a_muted_limit_and_a_refused_edit_are_passed_over(server, admin, tune):
     assert reasons == ["Its fix could not be applied in round 1.", "It is muted."]
 
 
+@on_sqlite
 def test_a_persons_own_change_is_a_round_and_its_value_does_not_bar_others(server, admin, tune):
     machine = Machine(
         server, rate=lambda now: {"768": 1000, "800": 200}.get(now.get(CONNECTIONS, "768"), 2000)

@@ -22,6 +22,8 @@ Block = Sequence[LoadTestRun]
 
 BEYOND_DRIFT = 1.5
 """The factor between the nearest runs of two blocks that drift is not taken to explain."""
+MOST_BLOCKS = 3
+"""Of each side."""
 _MANY_ERRORS = 0.01
 _ERRORS_BEYOND_DRIFT = 10
 
@@ -72,10 +74,13 @@ def _later_look(
     call, reason = _weigh([f for f in better if _always_ahead(f, old, new)], worse, broken)
     if call in (Call.HARMFUL, Call.TRADE_OFF):
         return call, reason
-    if len(new) < len(old) and any(_always_ahead(f, old, new) for f in comparison.figures):
+    is_ahead = any(_always_ahead(figure, old, new) for figure in comparison.figures)
+    if is_ahead and len(new) < len(old):
         return Call.ALTERNATE, "It was ahead of the old state both before and after."
     if call == Call.KEEP:
         return call, f"{reason} The gain held each time that the sides alternated."
+    if is_ahead and len(new) < MOST_BLOCKS:
+        return Call.ALTERNATE, "It was ahead each time, but its runs vary too much to prove it."
     if better:
         return call, "Its lead was no larger than the drift between measurements."
     if comparison.verdict == Verdict.NO_CHANGE:

@@ -112,7 +112,7 @@ def captures_of(db: Session, measurement: Measurement) -> list[Capture]:
 
 
 def blocks_of(experiment: Experiment, trial: Round) -> list[Measurement]:
-    """The finished measurements that judge a round: old, new, and perhaps old and new again."""
+    """The finished measurements that judge a round: old and new in turn, the old first."""
     if trial.first_measurement is None:
         return []
     return [

@@ -72,17 +72,20 @@ def _diagnose(db: Session, experiment: Experiment) -> None:
     """Planning is slow, so it comes before the lock."""
     since = experiment.stage_since
     captures = measuring.captures_of(db, experiment.baselines[-1])
+    # While the agent can apply nothing, every fix would look impossible.
+    host = db.get_one(Host, experiment.host_id)
+    obstacle = rollouts.obstacle(db, host)
     found = proposing.diagnose(db, experiment, captures) if captures else None
+    obstacle = obstacle or rollouts.obstacle(db, host)
     lock(db, experiment)
     if (experiment.stage, experiment.stage_since) != (Stage.DIAGNOSING, since):
         return
-    experiment.left = [limit.model_dump(mode="json") for limit in found.left] if found else []
-    try:
-        _choose(db, experiment, found)
-    except ConflictError as error:
-        _wait_out(db, experiment, str(error))
-    if experiment.open_round:
-        experiment.left = []
+    if obstacle:
+        _wait_out(db, experiment, obstacle)
+        return
+    _choose(db, experiment, found)
+    if found and experiment.ending:
+        experiment.left = [limit.model_dump(mode="json") for limit in found.left]
 
 
 def _choose(db: Session, experiment: Experiment, found: proposing.Diagnosis | None) -> None:
@@ -96,9 +99,6 @@ def _choose(db: Session, experiment: Experiment, found: proposing.Diagnosis | No
     elif found is None:
         cause = f"No capture of {experiment.hostname} was analysed. Its agent's log says why."
         stop(db, experiment, Ending.FAILED, cause)
-    elif reason := rollouts.obstacle(db, db.get_one(Host, experiment.host_id)):
-        # It would make every fix look impossible.
-        raise ConflictError(reason)
     elif found.proposal is None:
         stop(db, experiment, Ending.NOTHING_LEFT)
     elif len(experiment.rounds) >= experiment.max_rounds:
@@ -222,7 +222,8 @@ def _rolling_back(db: Session, experiment: Experiment) -> None:
 
 def _rechecking(db: Session, experiment: Experiment) -> None:
     trial = _trial(experiment)
-    if len(measuring.blocks_of(experiment, trial)) == 2 and not measuring.measure(db, experiment):
+    is_measured = measuring.blocks_of(experiment, trial)[-1].on_trial is None
+    if not is_measured and not measuring.measure(db, experiment):
         return
     if _was_disturbed(db, experiment, trial):
         return

@@ -126,7 +126,7 @@ function Log({ notes }: { notes: Experiment["notes"] }) {
       <Stack component="ol" gap={6} m={0} p={0} style={{ overflowWrap: "anywhere" }}>
         {notes.map(({ id, created_at, text }) => (
           <Group component="li" key={id} gap="0 1rem" align="baseline">
-            <Text size="xs" c="dimmed">
+            <Text size="xs" c="dimmed" style={{ fontVariantNumeric: "tabular-nums" }}>
               <Time value={created_at} absolute />
             </Text>
             <Text size="sm" flex="1 1 18rem">

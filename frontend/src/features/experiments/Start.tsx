@@ -170,7 +170,7 @@ function WhatToExpect({ readiness, loadsItself }: { readiness: Readiness; loadsI
       </List.Item>
       <List.Item>
         {readiness.restarts
-          ? "Services may be restarted, up to four times a round. The warm-up must cover that."
+          ? "Services may be restarted, up to six times a round. The warm-up must cover that."
           : "This host allows no restarts, so fixes that need one are left out."}
       </List.Item>
       <List.Item>

@@ -4,7 +4,7 @@ import { Section } from "@/components/Section";
 import { useUrlState } from "@/lib/useUrlState";
 
 import type { Experiment } from "./api";
-import { type Figure, FIGURES, formatStep, type Step, stepsOf, THROUGHPUT } from "./figures";
+import { type Figure, FIGURES, formatStep, gainsOf, type Step, stepsOf, THROUGHPUT } from "./figures";
 import { OutcomeTag } from "./Status";
 import classes from "./Waterfall.module.css";
 
@@ -54,6 +54,11 @@ function Row({ step, figure, most }: { step: Step; figure: Figure; most: number 
           {label}
         </Text>
         {round && <OutcomeTag round={round} />}
+        {round?.outcome === "kept" && effect !== "better" && (
+          <Text span size="xs" c="dimmed" ml={6}>
+            for {gainsOf(round)}
+          </Text>
+        )}
       </div>
       <div className={classes.track} aria-hidden>
         {isMeasured && (

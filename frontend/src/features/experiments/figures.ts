@@ -71,3 +71,9 @@ export function stepsOf(
   const last = experiment.stage === "ended" ? "Result" : "Kept so far";
   return [total("Baseline", experiment.first), ...rounds, total(last, experiment.latest)];
 }
+
+/** The figures that a round improved, for a step that does not show why it was kept. */
+export function gainsOf({ comparison }: Round): string {
+  const better = comparison?.figures.filter(({ effect }) => effect === "better") ?? [];
+  return better.map(({ label }) => label.toLowerCase()).join(", ");
+}
