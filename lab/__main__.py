@@ -77,6 +77,26 @@ def apply(folder: Folder, patch: Path) -> None:
 
 
 @app.command()
+def manage(
+    folder: Folder,
+    load: Annotated[bool, typer.Option(help="Also let it make the scenario's load.")] = False,
+) -> None:
+    """Let the enrolled agent apply changes to sysctls and nginx, and start it."""
+    running = _attach(folder)
+    host = running.host
+    nginx = {"name": "nginx", "kind": "nginx", "pid_file": "/run/nginx.pid"}
+    nginx |= {"validate": "nginx -t", "reload": "nginx -s reload"}
+    settings = {"apply": {"enabled": True, "services": [nginx]}}
+    agent.start(host, settings | (agent.load_settings(running.stack.load) if load else {}))
+
+
+@app.command()
+def run(folder: Folder, command: list[str]) -> None:
+    """Run a command inside the lab host. Put `--` before it."""
+    print(_attach(folder).host.run(*command), end="")
+
+
+@app.command()
 def score(
     names: Annotated[list[str] | None, typer.Argument(help="All of them by default.")] = None,
     other: Annotated[bool, typer.Option(help="Other ports, limits and client counts.")] = False,

@@ -2,17 +2,20 @@
 
 import contextlib
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from lab.host import LAB, LabHost
+from lab.load import Load, Wrk
 from lab.processes import LabError, await_ready, running, wait_until
 from lab.programs.program import Program
 
 BINARY = LAB.parent / "bin" / "tunediff-agent"
 CONFIG = "/etc/tunediff-agent/config.yaml"
+LOAD_TARGET = "shop"
 BUNDLE = "/tmp/bundle.tar.gz"
 
 
@@ -45,6 +48,24 @@ def server_link(host: LabHost, port: int) -> Iterator[str]:
 
 def enroll(host: LabHost, url: str, token: str) -> None:
     host.run("tunediff-agent", "enroll", "--server", url, "--token", token)
+
+
+def start(host: LabHost, settings: Mapping[str, object]) -> None:
+    """Add these to the enrolled agent's config, and run it and its applier."""
+    config = host.path(CONFIG)
+    present = yaml.safe_load(config.read_text()) if config.exists() else {}
+    host.write(CONFIG, yaml.safe_dump({**present, **settings}))
+    config.chmod(0o600)
+    for command in ("applier", "run"):
+        host.spawn("tunediff-agent", command, log=f"/var/log/tunediff-{command}.log")
+
+
+def load_settings(load: Load | None) -> dict[str, Any]:
+    """The config that lets the agent make a scenario's load."""
+    if not isinstance(load, Wrk):
+        raise LabError("This scenario has no HTTP load.")
+    target = {"name": LOAD_TARGET, "url": load.url}
+    return {"load": {"max_rate": 50_000, "max_concurrency": load.clients, "targets": [target]}}
 
 
 def collect(host: LabHost, seconds: int) -> Path:

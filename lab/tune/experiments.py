@@ -5,8 +5,9 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from lab.agent import LOAD_TARGET
 from lab.processes import LabError
-from lab.tune.managed_host import TAG, TARGET, ManagedHost
+from lab.tune.managed_host import TAG, ManagedHost
 from lab.tune.server import Admin
 
 Json = dict[str, Any]
@@ -30,7 +31,12 @@ class Bench:
 
     def experiment(self, **options: object) -> Json:
         """It is told where to send load and how much, and nothing else."""
-        body = {"target": TARGET, "shape": self._shape(), "max_minutes": MAX_MINUTES, **options}
+        body = {
+            "target": LOAD_TARGET,
+            "shape": self._shape(),
+            "max_minutes": MAX_MINUTES,
+            **options,
+        }
         found: Json = self.admin.call("POST", f"/hosts/{self.host.id}/experiments", body)
         began, told = time.monotonic(), 0
         while found["stage"] != "ended":
@@ -51,7 +57,7 @@ class Bench:
         """A person's mistake, approved: the pool shrunk where the finding asks to grow it."""
         call = self.admin.call
         shape = self._shape() | {"repeats": 1}
-        body = {"driver_id": self.host.id, "target": TARGET, "shape": shape}
+        body = {"driver_id": self.host.id, "target": LOAD_TARGET, "shape": shape}
         run = call("POST", f"/hosts/{self.host.id}/load-runs", body)
         while run["ended_at"] is None:
             time.sleep(1)

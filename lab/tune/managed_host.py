@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from lab import agent
 from lab.load import Wrk
 from lab.processes import wait_until
@@ -18,7 +16,6 @@ from lab.programs.spring import FOLDER, SpringBoot
 from lab.stack import Running, Stack, started
 from lab.tune.server import Admin
 
-TARGET = "shop"
 TAG = "staging"
 
 
@@ -44,37 +41,23 @@ def managed(stack: Stack, folder: Path, admin: Admin, hostname: str) -> Iterator
         started(stack, folder, hostname) as running,
         agent.server_link(running.host, admin.port) as url,
     ):
-        host = running.host
-        config = host.path(agent.CONFIG)
-        settings = yaml.safe_load(config.read_text()) if config.exists() else {}
-        host.write(agent.CONFIG, yaml.safe_dump(settings | _permissions(running, stack.load)))
-        config.chmod(0o600)
-        agent.enroll(
-            host, url, admin.call("POST", "/tokens", {"kind": "enroll", "name": "lab"})["token"]
-        )
-        for command in ("applier", "run"):
-            log = f"/var/log/tunediff-{command}.log"
-            host.spawn("prlimit", "--nofile=16384:", "tunediff-agent", command, log=log)
+        token = admin.call("POST", "/tokens", {"kind": "enroll", "name": "lab"})["token"]
+        agent.enroll(running.host, url, token)
+        applying = {"apply": _apply_settings(running, stack.load)}
+        agent.start(running.host, applying | agent.load_settings(stack.load))
         host_id = admin.call("GET", f"/hosts?q={hostname}")["items"][0]["id"]
         readiness = f"/hosts/{host_id}/experiment-readiness"
         wait_until(lambda: not admin.call("GET", readiness)["obstacles"], "the agent's first poll")
         yield ManagedHost(host_id, running, stack.load)
 
 
-def _permissions(running: Running, load: Wrk) -> dict[str, Any]:
+def _apply_settings(running: Running, load: Wrk) -> dict[str, Any]:
     services = [_service(running, program) for program in running.stack.programs]
     return {
-        "apply": {
-            "enabled": True,
-            "preapproval": True,
-            "health_check": f"curl -fsS -m 5 -o /dev/null {shlex.quote(load.url)}",
-            "services": [service for service in services if service],
-        },
-        "load": {
-            "max_rate": 50_000,
-            "max_concurrency": load.clients,
-            "targets": [{"name": TARGET, "url": load.url}],
-        },
+        "enabled": True,
+        "preapproval": True,
+        "health_check": f"curl -fsS -m 5 -o /dev/null {shlex.quote(load.url)}",
+        "services": [service for service in services if service],
     }
 
 

@@ -9,7 +9,7 @@ from lab.processes import LabError
 from lab.stack import Running
 from tunediff.engine.formats.loadtests import LoadTestRun, read_runs
 
-WARM_UP_SECONDS = 10
+WARM_UP_SECONDS = 15
 
 
 @dataclass(frozen=True)
