@@ -30,7 +30,7 @@ test("a real agent loads nginx, fails, and is cancelled", async ({ admin, labHos
     await expect(dialog).toBeHidden();
   };
   const openForm = () => admin.getByRole("button", { name: "Run a load test" }).click();
-  expect(labHost).toBeDefined();
+  expect(labHost).toBeDefined(); // Naming the fixture is what starts the host.
 
   await admin.getByRole("link", { name: "web-1" }).click();
   await admin.getByRole("link", { name: "Load tests" }).click();

@@ -92,7 +92,7 @@ func TestLatencyIncludesASYNThatIsSentAgain(t *testing.T) {
 		job := jobFor(site, 4, 0)
 		result, err := Run(t.Context(), job, func(p Progress) {
 			if p.ElapsedSeconds == 0 {
-				time.AfterFunc(500*time.Millisecond, func() { _ = http.Serve(listener, http.RedirectHandler("/", 304)) })
+				time.AfterFunc(500*time.Millisecond, func() { _ = http.Serve(listener, http.RedirectHandler("/", http.StatusNotModified)) })
 			}
 		})
 		testhost.Must(t, err)

@@ -78,11 +78,14 @@ export function RunTable({ tests, choice }: Props) {
                   </>
                 )}
               </Text>
-              {test.run.warnings.map((text) => (
-                <Text key={text} size="xs" c="var(--td-warn)" lineClamp={1} title={text}>
-                  {text}
+              {test.run.warnings.length > 0 && (
+                <Text component="details" size="xs" c="var(--td-warn)">
+                  <summary style={{ cursor: "pointer", whiteSpace: "nowrap" }}>
+                    {plural(test.run.warnings.length, "warning")}
+                  </summary>
+                  {test.run.warnings.join(" ")}
                 </Text>
-              ))}
+              )}
             </Table.Td>
             <Table.Td>
               <Tag tone={test.phase === "after" ? "accent" : "neutral"}>
