@@ -80,7 +80,9 @@ func altered(changes []allowlist.Change, alter func(*allowlist.Change)) []allowl
 }
 
 func pooled(server, more string) []allowlist.Change {
-	return replaced(site, "server {", "upstream backend_a { "+server+" keepalive 8; }\nserver {", "http://127.0.0.1:81;", "http://backend_a;"+more)
+	address, _, _ := strings.Cut(strings.TrimPrefix(server, "server "), ";")
+	name := "backend_" + strings.NewReplacer(".", "_", ":", "_").Replace(address)
+	return replaced(site, "server {", "upstream "+name+" { "+server+" keepalive 8; }\nserver {", "http://127.0.0.1:81;", "http://"+name+";"+more)
 }
 
 const sameRedirect = " proxy_redirect http://127.0.0.1:81/ /;"
@@ -140,7 +142,8 @@ func TestForbiddenPlansAreRefused(t *testing.T) {
 		"a pool with more":       {pooled("server 127.0.0.1:81; zone a 1m;", sameRedirect), "adds zone"},
 		"a lost redirect":        {pooled("server 127.0.0.1:81;", ""), "proxy_redirect"},
 		"a redirect elsewhere":   {pooled("server 127.0.0.1:81;", " proxy_redirect http://127.0.0.1:81/ http://192.0.2.1/;"), "proxy_redirect"},
-		"an unused pool":         {appended(site, "upstream backend_a { server 192.0.2.1; keepalive 8; }\n"), "nothing passes to"},
+		"an unused pool":         {appended(site, "upstream backend_192_0_2_1 { server 192.0.2.1; keepalive 8; }\n"), "nothing passes to"},
+		"a pool's name":          {appended(site, "upstream backend_api { server 127.0.0.1:81; keepalive 8; }\n"), "must be named"},
 		"a new header":           {replaced(site, "$host;", "$host; proxy_set_header X-Admin 1;"), "changes the headers"},
 		"another Host":           {replaced(site, "Host $host", "Host admin"), "removes or changes"},
 		"dropped headers":        {replaced(site, "http://app;", `http://app; proxy_set_header Connection "";`), "changes the headers"},

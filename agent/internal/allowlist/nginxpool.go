@@ -16,7 +16,7 @@ var (
 	passTarget   = lazy.Regexp(`(?s)^((?:https?|grpcs?)://)?(unix:[^:]*:?|[^/$]*)(.*)$`)
 	plainAddress = lazy.Regexp(`^(?:unix:/[\w./@-]+|[\w.-]+(?::\d+)?|\[[0-9a-fA-F:.]+\](?::\d+)?)$`)
 	endsInPort   = lazy.Regexp(`:\d+$`)
-	poolName     = lazy.Regexp(`^backend_\w+$`)
+	notInName    = lazy.Regexp(`[^a-zA-Z0-9]+`)
 	usesPassName = lazy.Regexp(`\$\{?proxy_(?:host|port)\b`)
 )
 
@@ -68,9 +68,13 @@ func (c *nginxComparison) readPool(block *node) error {
 	if c.upstreams[strings.ToLower(name)] {
 		return nil
 	}
-	if !block.isBlock || len(block.words) != 2 || !poolName().MatchString(name) || c.pools[name] != nil || len(block.all("keepalive")) != 1 ||
+	if !block.isBlock || len(block.words) != 2 || c.pools[name] != nil || len(block.all("keepalive")) != 1 ||
 		len(servers) != 1 || servers[0].isBlock || !plainAddress().MatchString(servers[0].value()) {
 		return block.refuse("a new upstream may hold only one server and its keepalive settings")
+	}
+	// A name of the plan's choosing could capture a pass whose host is in a variable.
+	if own := "backend_" + strings.Trim(notInName().ReplaceAllString(servers[0].value(), "_"), "_"); name != own {
+		return block.refuse("a new upstream for this server must be named %s", own)
 	}
 	c.pools[name] = &pool{block: block, server: servers[0].value()}
 	return c.block(&node{children: servers}, block, "http upstream")
@@ -233,7 +237,9 @@ func (c *nginxComparison) sameHeaders(old, new *node, directive string, isRename
 	if len(oldHost) == 0 && (isRenamed || len(newHost) > 0) {
 		isSameHost = len(newHost) == 1 && targetOf(old).names(newHost[0])
 	}
-	closes := len(oldConnection) == 0 || (len(oldConnection) == 1 && !strings.Contains(strings.ToLower(oldConnection[0]), "upgrade"))
+	was := strings.ToLower(strings.Join(oldConnection, " "))
+	upgrades := slices.ContainsFunc(oldOthers, func(header string) bool { return strings.Contains(strings.ToLower(header), "\x00upgrade\x00") })
+	closes := was == "" || was == "close" || !(upgrades || strings.Contains(was, "upgrade"))
 	isSameConnection := slices.Equal(oldConnection, newConnection) || (closes && slices.Equal(newConnection, []string{""}))
 	if !slices.Equal(oldOthers, newOthers) || !isSameHost || !isSameConnection {
 		return new.refuse("the diff changes the headers that this %s sends", new.name())
