@@ -1,4 +1,4 @@
-import { Button, FileInput, Stack, Tabs, Textarea, TextInput } from "@mantine/core";
+import { Button, FileInput, Group, Stack, Tabs, Textarea, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
