@@ -129,7 +129,7 @@ def test_what_an_agent_says_is_cut_escaped_and_only_about_itself(server, admin):
     one.answer(order, "waiting", steps=steps, revert_in_seconds=1e300, values=[{"key": 1}])
     attempt = scene.rollout["attempts"][0]
     assert (len(attempt["steps"]), len(attempt["steps"][0]["detail"])) == (200, 2000)
-    assert attempt["steps"][0]["name"] == r"\x1b[2J\u202e\x00"
+    assert attempt["steps"][0]["name"] == r"\x1b[2J\u202e" + "\ufffd"
     assert attempt["revert_in_seconds"] <= 300
 
 
