@@ -1,5 +1,7 @@
 """Ends an experiment with the host on its last kept state, and tells those who asked."""
 
+from typing import Any
+
 from sqlalchemy.orm import Session
 
 from tunediff.server.audit import service as audit
@@ -69,7 +71,7 @@ def finish(db: Session, experiment: Experiment) -> None:
     summary = views.summarise(experiment)
     lines = [line for line in (experiment.cause, views.result_in_words(summary)) if line]
     journal.note(db, experiment, " ".join([f"{ENDINGS[ending]}.", *lines]), milestone=True)
-    detail = {"ending": ending, "rounds_kept": summary.rounds_kept}
+    detail: dict[str, Any] = {"ending": ending, "rounds_kept": summary.rounds_kept}
     audit.record(db, experiment.organisation_id, "end_experiment", experiment, **detail)
     message = Message(
         event=NotificationEvent.EXPERIMENT,

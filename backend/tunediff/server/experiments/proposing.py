@@ -38,7 +38,7 @@ class Diagnosis:
 def diagnose(db: Session, experiment: Experiment, captures: Sequence[Capture]) -> Diagnosis:
     planner = _Planner(db, experiment, captures)
     shown = limits.steady_limits([report for _, report in captures])
-    options = [planner.plan([f], *_unmasked(experiment, f)) for f in shown]
+    options = [planner.plan([f], _unmasked(experiment, f)) for f in shown]
     pairs = (planner.plan(*pair) for pair in _pairs(experiment, shown))
     return Diagnosis(
         next((each for each in (*pairs, *options) if isinstance(each, Proposal)), None),
@@ -62,7 +62,7 @@ class _Planner:
         )
         self._silenced = {f"{row.rule}:{row.subject}": row.state for row in db.scalars(silenced)}
 
-    def plan(self, findings: list[Finding], *forgiven: Round) -> Proposal | str:
+    def plan(self, findings: list[Finding], forgiven: list[Round]) -> Proposal | str:
         """Or why there is none. The `forgiven` rounds do not count against it."""
         for finding in findings:
             if state := self._silenced.get(finding.key):
@@ -109,7 +109,7 @@ def _unmasked(experiment: Experiment, finding: Finding) -> list[Round]:
 
 def _pairs(
     experiment: Experiment, shown: list[Finding]
-) -> Iterator[tuple[list[Finding], *tuple[Round, ...]]]:
+) -> Iterator[tuple[list[Finding], list[Round]]]:
     """A mask that shows only once the first limit is lifted, or that gained nothing alone."""
     for trial, mask, since in _masked(experiment):
         alone = [each for each in since if _is_about(each, mask)]
@@ -117,7 +117,7 @@ def _pairs(
         is_same_host = all(each.outcome != RoundOutcome.KEPT for each in since)
         is_harmless = all(e.outcome == RoundOutcome.NO_GAIN and not e.retries for e in alone)
         if is_same_host and is_harmless and (is_hidden or alone):
-            yield ([*limits.findings_of(trial), mask], trial, *alone)
+            yield [*limits.findings_of(trial), mask], [trial, *alone]
 
 
 def _is_about(trial: Round, finding: Finding) -> bool:

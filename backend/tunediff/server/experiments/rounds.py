@@ -1,5 +1,7 @@
 """Opening a round with its change, judging it, and closing it."""
 
+from typing import Any
+
 from sqlalchemy.orm import Session
 
 from tunediff.engine.compare.targets import Targets
@@ -112,7 +114,11 @@ def close(
     trial.outcome, trial.reason, trial.ended_at = outcome, reason or trial.reason, now()
     text = f"Round {trial.number} {OUTCOMES[outcome]}. {trial.reason}"
     journal.note(db, experiment, text.strip(), milestone=True)
-    detail = {"round": trial.number, "change": trial.change.number, "result": outcome}
+    detail: dict[str, Any] = {
+        "round": trial.number,
+        "change": trial.change.number,
+        "result": outcome,
+    }
     audit.record(db, experiment.organisation_id, "end_experiment_round", experiment, **detail)
 
 

@@ -37,7 +37,8 @@ def advance(db: Session, experiment: Experiment) -> None:
         _diagnose(db, experiment)
         return
     lock(db, experiment)
-    if not experiment.active or experiment.stage == Stage.DIAGNOSING:
+    if experiment.stage not in _STEPS:
+        # It has ended, or whatever moved it on to a diagnosis has queued a job for that.
         return
     if experiment.seconds_used >= experiment.max_minutes * 60 and experiment.stage != Stage.KEEPING:
         stop(db, experiment, Ending.TIME_BUDGET)
