@@ -183,7 +183,9 @@ func TestAKilledCollectorAndACutNetwork(t *testing.T) {
 	h.await(o, apply.Reverted)
 	h.expect(stock, stockLive)
 	news := fmt.Sprintf(`{"attempt":%q,"state":"reverted","cause":"The change was not confirmed in time."}`, o.id())
-	server.await("silence", func() bool { return !strings.Contains(server.heard.String(), news) })
+	server.await("the collector to lose contact", func() bool {
+		return strings.Contains(h.read(h.root+"/log"), "Lost contact with the server") && !strings.Contains(server.heard.String(), news)
+	})
 	h.sh("ip route del prohibit 127.0.0.2 table local")
 	server.await("the news", func() bool { return strings.Contains(server.latest, news) })
 	testhost.Contains(t, server.report(server.send("confirm", o)).Error, "the attempt is reverted")
