@@ -22,6 +22,7 @@ from tunediff.server.integrations.models import Integration
 from tunediff.server.integrations.secrets import unseal
 from tunediff.server.jobs.models import Job, JobState
 from tunediff.server.jobs.runner import Runner
+from tunediff.server.jobs.service import is_due
 from tunediff.server.platform.models import Base
 from tunediff.server.platform.schema_version import migrate
 
@@ -66,7 +67,7 @@ def test_its_database_opens_whole(release, tmp_path):
         with runtime.sessions() as db:
             waiting = db.scalars(select(Job.id).filter_by(state=JobState.QUEUED)).all()
             assert waiting
-            for _ in db.scalars(select(Job.id)).all():
+            while db.scalar(select(Job.id).where(Job.id.in_(waiting), is_due()).limit(1)):
                 Runner(runtime.sessions).run_next()
             assert db.scalars(select(Job.error).where(Job.id.in_(waiting))).all() == []
 
