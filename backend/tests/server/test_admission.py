@@ -95,6 +95,6 @@ def test_a_crowd_is_told_to_come_back_a_few_at_a_time(monkeypatch):
             pass
         waits.append(int(refusal.value.headers["Retry-After"]))
     first = waits[:1000]
-    assert (min(first), max(first)) == (5, 55)
+    assert (min(first), max(first)) == (5, 105)
     assert max(map(first.count, first)) <= admission.RETURNS_A_SECOND + 1
     assert max(waits) == admission.LONGEST_WAIT

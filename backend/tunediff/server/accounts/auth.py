@@ -2,6 +2,7 @@
 
 import hmac
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, TypeVar
@@ -9,14 +10,15 @@ from uuid import UUID
 
 from fastapi import Depends, Request
 from fastapi.security import APIKeyCookie, HTTPBearer
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 from sqlalchemy.orm import Session
 
 from tunediff.server.accounts import scopes, tokens
 from tunediff.server.accounts.cookies import COOKIE, read_cookie
-from tunediff.server.accounts.models import Membership, Role, TokenKind
+from tunediff.server.accounts.models import Membership, Role, Token, TokenKind
 from tunediff.server.audit.models import ActorKind
 from tunediff.server.audit.service import Actor
+from tunediff.server.platform.batching import Batcher
 from tunediff.server.platform.dependencies import in_transaction
 from tunediff.server.platform.errors import ForbiddenError, UnauthorizedError
 from tunediff.server.platform.models import now
@@ -123,11 +125,30 @@ def _identify_agent(db: Session, secret: str) -> AgentPrincipal:
     return AgentPrincipal(token.organisation_id, token.host_id, token.name)
 
 
+def _identify_regulars(connection: Connection, hashes: Sequence[str]) -> dict[str, AgentPrincipal]:
+    """Of a crowd of agents, those that need neither a refusal nor a note of their use."""
+    rows = connection.execute(
+        select(Token.secret_hash, Token.organisation_id, Token.host_id, Token.name).where(
+            Token.secret_hash.in_(hashes),
+            Token.kind == TokenKind.AGENT,
+            Token.revoked_at.is_(None),
+            Token.expires_at.is_(None),
+            Token.last_used_at > now() - tokens.AGENT_USE_STEP,
+        )
+    )
+    return {key: AgentPrincipal(owner, host, name) for key, owner, host, name in rows if host}
+
+
+_regulars = Batcher(_identify_regulars)
+
+
 async def _find_agent(request: Request) -> AgentPrincipal:
     bearer = await _agent_credential(request)
     if bearer is None:
         raise UnauthorizedError("Send the agent's credential as `Authorization: Bearer`.")
-    return await in_transaction(request, _identify_agent, bearer.credentials)
+    secret_hash = tokens.hash_of(bearer.credentials)
+    regular = (await _regulars(request, secret_hash)).get(secret_hash)
+    return regular or await in_transaction(request, _identify_agent, bearer.credentials)
 
 
 async def _agent(

@@ -15,6 +15,7 @@ from tunediff.server.platform.models import now
 
 # For so long, a refusal can still say "expired" or "revoked" and not merely "unknown".
 KEPT_AFTER_END = timedelta(days=7)
+AGENT_USE_STEP = timedelta(days=1)
 
 # What each kind is called, and how to get a new one.
 _WORDS = {
@@ -78,7 +79,7 @@ def spend(db: Session, token: Token) -> None:
 
 def note_use(token: Token) -> None:
     """Coarsely, so that most requests write nothing. An agent's host says when it last polled."""
-    step = timedelta(days=1) if token.kind == TokenKind.AGENT else timedelta(minutes=1)
+    step = AGENT_USE_STEP if token.kind == TokenKind.AGENT else timedelta(minutes=1)
     if token.last_used_at is None or now() - token.last_used_at > step:
         token.last_used_at = now()
 

@@ -7,7 +7,7 @@ a refused bundle, and sends it again.
 import math
 import random
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import monotonic
@@ -15,9 +15,9 @@ from typing import NoReturn
 from uuid import UUID
 
 from anyio import CapacityLimiter
-from sqlalchemy import exists, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Connection, select
 
+from tunediff.server.accounts.auth import AgentPrincipal
 from tunediff.server.agents.models import Order, OrderKind, OrderState
 from tunediff.server.bundles.service import ANALYZE
 from tunediff.server.jobs.service import count_waiting
@@ -27,7 +27,7 @@ from tunediff.server.platform.models import now
 # An upload takes a place for each MiB begun, which bounds both their number and their memory.
 PLACES = 32
 PLACE_BYTES = 2**20
-RETURNS_A_SECOND = 20
+RETURNS_A_SECOND = 10
 SHORTEST_WAIT, LONGEST_WAIT = 5, 120
 
 
@@ -38,15 +38,18 @@ class Standing:
     backlog: int
 
 
-def standing_of(db: Session, organisation_id: UUID, host_id: UUID) -> Standing:
-    ordered = exists().where(
-        Order.host_id == host_id,
+def standings_of(connection: Connection, agents: Sequence[AgentPrincipal]) -> dict[UUID, Standing]:
+    """By host."""
+    ordered = select(Order.host_id).where(
+        Order.host_id.in_([agent.host_id for agent in agents]),
         Order.expires_at > now(),
         Order.kind != OrderKind.ROTATE_CREDENTIAL,
         Order.state != OrderState.FAILED,
     )
-    is_awaited = db.scalars(select(ordered)).one()
-    return Standing(is_awaited, count_waiting(db, organisation_id, ANALYZE))
+    awaited = set(connection.scalars(ordered))
+    owners = {agent.organisation_id for agent in agents}
+    backlogs = {owner: count_waiting(connection, owner, ANALYZE) for owner in owners}
+    return {a.host_id: Standing(a.host_id in awaited, backlogs[a.organisation_id]) for a in agents}
 
 
 @dataclass

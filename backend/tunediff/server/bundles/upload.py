@@ -12,13 +12,15 @@ from starlette.requests import ClientDisconnect
 
 from tunediff.engine.analysis import BundleInfo, TooLarge, inspect_bundle
 from tunediff.server.accounts.auth import Agent
-from tunediff.server.bundles.admission import GATES, standing_of
+from tunediff.server.bundles.admission import GATES, standings_of
 from tunediff.server.jobs.isolation import run_isolated
-from tunediff.server.platform.dependencies import in_transaction
+from tunediff.server.platform.batching import Batcher
 from tunediff.server.platform.errors import ApiError, TooLargeError, TooManyRequestsError
 
 # An agent gives up after two minutes.
 BODY_SECONDS = 150
+
+_standings = Batcher(standings_of)
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class ReceivedBundle:
 
 async def _receive(request: Request, agent: Agent) -> AsyncIterator[ReceivedBundle]:
     settings, gate = request.app.state.runtime.settings, GATES[agent.organisation_id]
-    standing = await in_transaction(request, standing_of, agent.organisation_id, agent.host_id)
+    standing = (await _standings(request, agent))[agent.host_id]
     declared = request.headers.get("content-length", "")
     size = int(declared) if declared.isdecimal() else settings.max_upload_bytes
     async with AsyncExitStack() as admitted:

@@ -1,6 +1,7 @@
 """The child's side of `isolation`. It imports nothing of the server, to stay small."""
 
 import gc
+import os
 import pickle
 import resource
 import signal
@@ -18,6 +19,8 @@ def serve(descriptor: int, seconds: float, memory_bytes: int) -> None:
         memory_bytes = min(memory_bytes, ceiling)
     resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Where cores are short, requests come first.
+    os.nice(5)
     # The default action ends the process even inside C code, such as a runaway regex.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     # A call makes many objects that live until its end, and collecting among them finds nothing.

@@ -44,8 +44,9 @@ class _Child:
                 # Each BLAS thread would reserve address space that counts against the limit.
                 env=inherited
                 | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-                # Ctrl-C is for the parent, which lets the work finish.
-                start_new_session=True,
+                # Ctrl-C is for the parent, which lets the work finish. Not a session of its own,
+                # to which Linux would give a full share of the CPU however nice it is.
+                process_group=0,
             )
 
     def stop(self) -> None:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, and_, delete, func, select
+from sqlalchemy import ColumnElement, Connection, and_, delete, func, select
 from sqlalchemy.orm import Session
 
 from tunediff.server.jobs.models import Job, JobState, Urgency
@@ -52,7 +52,7 @@ def sweep(db: Session) -> None:
     _nudges(db).at_least = db.scalars(select(func.count()).where(is_due())).one()
 
 
-def count_waiting(db: Session, organisation_id: UUID, kind: str) -> int:
+def count_waiting(db: Session | Connection, organisation_id: UUID, kind: str) -> int:
     """Bulk work is left out, since it delays nothing."""
     waiting = select(func.count()).where(
         Job.state == JobState.QUEUED,

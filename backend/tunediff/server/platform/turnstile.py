@@ -9,9 +9,10 @@ from typing import ClassVar
 
 from tunediff.server.platform.http import BoundedHttp
 
-PLACES = 100
+PLACES = 80
 # A connection gives its place up after this, so that silent and slow ones keep nobody out.
 SILENT_SECONDS, SLOW_SECONDS = 0.05, 2
+BUSY_SECONDS = 8
 
 
 class PacedHttp(BoundedHttp):
@@ -31,7 +32,7 @@ class PacedHttp(BoundedHttp):
         if self in self._placed and not self._has_spoken:
             self._has_spoken = True
             self._placed[self].cancel()
-            self._hold_place(SLOW_SECONDS)
+            self._placed[self] = self.loop.call_later(SLOW_SECONDS, self._leave_unless_served)
         super().data_received(data)
 
     def on_response_complete(self) -> None:
@@ -45,6 +46,13 @@ class PacedHttp(BoundedHttp):
 
     def _hold_place(self, seconds: float) -> None:
         self._placed[self] = self.loop.call_later(seconds, self._leave)
+
+    def _leave_unless_served(self) -> None:
+        """When it is the server that is slow, letting more in would only make it slower."""
+        if self.cycle and (self.flow.read_paused or not self.cycle.more_body):
+            self._hold_place(BUSY_SECONDS)
+        else:
+            self._leave()
 
     def _leave(self) -> None:
         if timer := self._placed.pop(self, None):
