@@ -145,6 +145,7 @@ const restartShop = `pid=$(cat /run/shop.pid 2>/dev/null) && kill $pid && while 
 setting() { cat $ROOT/shop/config/application.properties /etc/systemd/system/shop.service.d/* 2>/dev/null | sed -n "s/^.*$1=//p" | grep . || echo $2; }
 cat > /run/shop.conf <<END
 user root; pid /run/shop.pid; events {} http { access_log off; server { listen 127.0.0.1:9100 backlog=$(setting accept-count 100);
+location = /actuator/metrics/hikaricp.connections.max { alias /run/pool; }
 location = /actuator/metrics/tomcat.threads.config.max { return 200 '{"measurements": [{"value": $(setting threads.max 200).0}]}'; } } }
 END
 ulimit -n $(setting LimitNOFILE 1000)
@@ -162,6 +163,8 @@ func TestARestartedServiceIsReadBack(t *testing.T) {
 	o := properties("server.tomcat.accept-count=120\nserver.tomcat.threads.max=300\nspring.datasource.hikari.maximum-pool-size=60\n")
 	testhost.Contains(t, valuesOf(h.send("apply", o, apply.Waiting)), "LimitNOFILE: 1000:1000 -> 1020:1020.", "accept-count: 100 -> 120.",
 		"threads.max: 200 -> 300.", "maximum-pool-size: ? -> ?. Not read: Actuator does not give hikaricp.connections.max (HTTP 404)")
+	h.write("/run/pool", `{"measurements": [{"value": 60.0}]}`) // A request has opened the pool.
+	testhost.Contains(t, valuesOf(h.send("confirm", o, apply.Confirmed)), "maximum-pool-size: ? -> 60.")
 	testhost.Contains(t, valuesOf(h.send("rollback", o, apply.RolledBack)), "LimitNOFILE: 1000:1000 -> 1000:1000.", "threads.max: 200 -> 200.")
 	if left := h.sh("ls -A " + h.root + "/shop /etc/systemd/system | grep -v '[:]'; wc -l < /run/daemon-reloads"); strings.Join(strings.Fields(left), " ") != "other.service shop.jar 2" {
 		t.Errorf("left behind: %s", left)

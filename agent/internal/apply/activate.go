@@ -75,5 +75,9 @@ func (w *work) checkServing(ctx context.Context) (string, error) {
 			return "", fmt.Errorf("%s: %w", a.Service.Name, err)
 		}
 	}
-	return w.checkHealth(ctx)
+	detail, err := w.checkHealth(ctx)
+	if err != nil {
+		return "", err
+	}
+	return detail, w.readLateMeters(ctx)
 }

@@ -158,6 +158,22 @@ func (w *work) readBack(ctx context.Context, isUndoing bool) (detail string, err
 	return detail, cmp.Or(errors.Join(wrong...), ctx.Err())
 }
 
+// readLateMeters asks again for the meters that were missing. Hikari has none until a request has opened its pool.
+func (w *work) readLateMeters(ctx context.Context) error {
+	for i, setting := range w.record.Settings {
+		v := &w.Values[i]
+		if v.Live != nil || meters[setting.Name] == "" {
+			continue
+		}
+		if found, err := w.read(ctx, setting); err == nil {
+			if v.Live, v.Note = &found.live, ""; !found.isMet {
+				return fmt.Errorf("%s is %s, not %s", v.Key, found.live, found.expected)
+			}
+		}
+	}
+	return nil
+}
+
 // unobservable says why this host's setup does not let a value be read.
 type unobservable string
 
