@@ -23,7 +23,7 @@ WEB_SOURCES := $(shell find frontend/src) $(wildcard frontend/*.*)
 	test-samples test-setup lock clean
 
 help:
-	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 16
+	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 20
 
 build: bin/tunediff bin/tunediff-agent $(WEB) ## Install dependencies and build everything
 
@@ -49,7 +49,7 @@ lint: build $(PYTHON_DEV_DEPS) ## Linters, type checkers and import rules
 
 test-agent: test-setup
 	@[ $$(id -u) = 0 ] || echo 'LAB TESTS NOT RUN: the live agent tests need root' >&2
-	cd agent && go test ./...
+	cd agent && go test -parallel 4 ./...
 
 test-frontend: $(NODE_DEPS)
 	cd frontend && npm run -s test

@@ -1,4 +1,4 @@
-"""What a rule is. docs/engine.md shows how to write one."""
+"""What a rule is. docs/architecture.md shows how to write one."""
 
 import inspect
 import sys
