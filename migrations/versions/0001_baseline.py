@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "07297be2ef59"
+revision = "aac9cb53c9cc"
 down_revision = None
 
 
@@ -498,6 +498,7 @@ def upgrade() -> None:
         sa.Column("confirmed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("standing", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("in_flight", sa.Boolean(), nullable=False),
+        sa.Column("in_doubt", sa.Boolean(), nullable=False),
         sa.Column("touched_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("change_id", sa.Uuid(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -927,6 +928,8 @@ def upgrade() -> None:
         sa.Column("cause", sa.Text(), nullable=True),
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("check_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("checked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("resumed_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["change_id"], ["changes.id"], name=op.f("fk_rollouts_change_id"), ondelete="CASCADE"
         ),
