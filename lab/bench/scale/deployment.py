@@ -60,6 +60,14 @@ class Deployment:
         return {**used, "generator": sum(os.times()[:2])}
 
 
+def machine_cpu_seconds() -> float:
+    """Used by anything, or taken by the hypervisor."""
+    user, nice, system, _idle, _iowait, *rest = map(
+        int, Path("/proc/stat").read_text().split()[1:9]
+    )
+    return (user + nice + system + sum(rest)) / os.sysconf("SC_CLK_TCK")
+
+
 def _read(pid: int, name: str) -> str:
     try:
         return Path(f"/proc/{pid}/{name}").read_text(errors="replace")

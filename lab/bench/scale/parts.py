@@ -11,6 +11,7 @@ from time import monotonic
 
 from sqlalchemy import func, select
 
+from lab.bench.scale.deployment import machine_cpu_seconds
 from lab.bench.scale.seed import Fleet
 from lab.bench.scale.traffic import DASHBOARD, Traffic
 from tunediff.server.bundles import retention
@@ -42,6 +43,8 @@ class Steady:
     calls: dict[str, list[float]]
     cpu_ms: dict[str, float]
     """For each bundle, by role. It includes the polls and the dashboard's calls."""
+    other_cores: float
+    """What the rest of the machine used."""
     megabytes: dict[str, list[float]]
     """Every five seconds, the size of each role's largest process."""
     expired: int
@@ -57,7 +60,7 @@ async def steady(traffic: Traffic, rate: float, seconds: int) -> Steady:
     queue: list[int] = []
     megabytes: dict[str, list[float]] = defaultdict(list)
     stored = await asyncio.to_thread(_count_expiring, traffic)
-    cpu, began = deployment.cpu_seconds(), monotonic()
+    cpu, machine, began = deployment.cpu_seconds(), machine_cpu_seconds(), monotonic()
     for second in range(1, seconds + 1):
         await asyncio.sleep(began + second - monotonic())
         queue.append(traffic.unfinished)
@@ -67,6 +70,7 @@ async def steady(traffic: Traffic, rate: float, seconds: int) -> Steady:
                 megabytes[role].append(max(p.megabytes for p in processes if p.role == role))
     elapsed, counts = monotonic() - began, traffic.counts.copy()
     used = {role: total - cpu[role] for role, total in deployment.cpu_seconds().items()}
+    others = machine_cpu_seconds() - machine - sum(used.values())
     calls = {path: list(traffic.seconds[path]) for path in DASHBOARD}
     reporting.cancel()
     await _drain(traffic)
@@ -78,6 +82,7 @@ async def steady(traffic: Traffic, rate: float, seconds: int) -> Steady:
         to_findings=list(traffic.seconds["routine"]),
         calls=calls,
         cpu_ms={role: 1000 * spent / max(counts["analyses"], 1) for role, spent in used.items()},
+        other_cores=max(others, 0) / elapsed,
         megabytes=megabytes,
         expired=stored - _count_expiring(traffic),
         overdue=_count_expiring(traffic, timedelta(hours=retention.DEFAULT_HOURS, minutes=2)),

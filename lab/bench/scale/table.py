@@ -61,6 +61,7 @@ class Results:
             self.add(f"  GET /{path}", measured, f"p95 ≤ {MOST_CALL_MS} ms", slow <= MOST_CALL_MS)
         shares = ", ".join(f"{role} {ms:.0f}" for role, ms in run.cpu_ms.items() if ms >= 0.5)
         self.add("  CPU per bundle, with polls and calls", f"{_cpu(run, ''):.0f} ms: {shares}")
+        self.add("  cores in use", _cores(run))
         self.add(
             "  retention",
             f"{run.expired:,} bundles deleted, {run.overdue} over two minutes late",
@@ -89,6 +90,10 @@ class Results:
             target = (f"≤ {MOST_GROWTH}×", more <= MOST_GROWTH * less) if judged else ("", None)
             self.add(what, measured, *target)
 
+        # A run that fell behind is no yardstick.
+        rates = [run.counts["analyses"] / run.seconds for run in (large, small)]
+        measured = f"{rates[1]:.1f} bundles a second; cores: {_cores(small)}"
+        self.add(f"{hosts:,} hosts, same load", measured, "keeps up", rates[1] >= 0.95 * rates[0])
         versus = f"against {hosts:,} hosts"
         compare(f"CPU per bundle {versus}", _cpu(large, "generator"), _cpu(small, "generator"))
         usual = {
@@ -137,6 +142,11 @@ class Results:
         self.add("Failed requests and analyses", str(errors.total()), "none", not errors)
         for error, times in errors.most_common(5):
             self.add(f"  {times} times", error)
+
+
+def _cores(run: Steady) -> str:
+    ours = _cpu(run, "") * run.counts["analyses"] / 1000 / run.seconds
+    return f"{ours:.2f} by the benchmark, {run.other_cores:.2f} by anything else"
 
 
 def _cpu(run: Steady, without: str) -> float:
