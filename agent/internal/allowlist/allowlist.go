@@ -32,12 +32,13 @@ const (
 
 // Rule is the values that one setting may take. Min and Max bound every number in a value.
 type Rule struct {
-	Shape    string `json:"shape"`
-	Min      int64  `json:"min"`
-	Max      int64  `json:"max"`
-	Only     string `json:"only"`      // "raise" or "lower", where the other way can stop a host
-	RoundsUp bool   `json:"rounds_up"` // the kernel keeps a higher value than it is given
-	Zeroes   string `json:"zeroes"`    // the sysctl that the kernel clears when this one is set
+	Shape     string `json:"shape"`
+	Min       int64  `json:"min"`
+	Max       int64  `json:"max"`
+	Only      string `json:"only"`      // "raise" or "lower", where the other way can stop a host
+	IsCeiling bool   `json:"ceiling"`   // a higher value serves as well
+	RoundsUp  bool   `json:"rounds_up"` // the kernel keeps a higher value than it is given
+	Zeroes    string `json:"zeroes"`    // the sysctl that the kernel clears when this one is set
 }
 
 type table struct {

@@ -50,6 +50,7 @@ type File struct {
 type Plan struct {
 	Files    []File
 	Settings []Setting
+	Workers  []Workers // of each nginx whose files change
 }
 
 // Check returns what the changes do, or why they are refused. No error holds a secret or depends on one.
@@ -74,7 +75,7 @@ func Check(changes []Change, settings config.Config, host Host) (Plan, error) {
 	if err != nil {
 		return Plan{}, errors.New("the plan changes what a line with a secret means")
 	}
-	return Plan{c.files, found}, nil
+	return Plan{c.files, found, c.workers}, nil
 }
 
 type hostFile struct {
@@ -89,6 +90,7 @@ type checker struct {
 	read    map[string]hostFile // so that every pass sees the same text
 	files   []File
 	trees   map[string]nginxTree // by service
+	workers []Workers
 }
 
 func (c *checker) readHost(name string) hostFile {

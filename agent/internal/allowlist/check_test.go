@@ -159,6 +159,7 @@ func TestForbiddenPlansAreRefused(t *testing.T) {
 		"a tagged parent":        {appended(yml, "server.tomcat.threads: !!javax.script.X\n  max: 5\n"), "not on the allowlist"},
 		"an edited anchor":       {replaced(yml, "&n 100", "&n 200"), "retries"},
 		"dropped quotes":         {replaced(yml, `"on"`, "on", "MOST:10", "MOST:20"), "server.ssl.enabled"},
+		"a bare tag":             {replaced(yml, `"on"`, `! "on"`, "MOST:10", "MOST:20"), "YAML tag"},
 		"a moved key":            {replaced(yml, "    url: x", "  url: x\nserver.tomcat.threads.max: 5"), "spring.datasource"},
 		"a key twice":            {appended(yml, "server:\n  tomcat:\n    threads.max: 5\n"), "twice"},
 		"a new document":         {replaced(yml, "spring:", "---\nserver.tomcat.threads.max: 5\nspring:"), "a document"},
@@ -233,6 +234,48 @@ func TestTheAnswerNeverDependsOnASecret(t *testing.T) {
 		_, ifWrong := allowlist.Check(changes, settings(), wrong)
 		if ifRight == nil || ifWrong == nil || ifRight.Error() != ifWrong.Error() {
 			t.Errorf("a guess %s: %v if it is right, but %v if it is wrong", name, ifRight, ifWrong)
+		}
+	}
+}
+
+func hostWith(files map[string]string) memoryHost {
+	host := memoryHost{maps.Clone(stock.files), stock.links}
+	maps.Copy(host.files, files)
+	return host
+}
+
+// The plan edits sysctl.conf, which only `sysctl --system` reads last.
+func TestASysctlMustAlsoHoldAtBoot(t *testing.T) {
+	for _, c := range []struct {
+		key, atBoot, value string
+		holds              bool
+	}{
+		{"net.core.somaxconn", "8192", "4096", true},
+		{"net.core.somaxconn", "128", "4096", false},
+		{"vm.swappiness", "60", "10", false},
+		{"net.ipv4.tcp_wmem", "4096 16384 9000000", "4096 16384 8000000", true},
+		{"net.ipv4.tcp_wmem", "4096 16384 4000000", "4096 16384 8000000", false},
+		{"net.ipv4.ip_local_port_range", "1024 65535", "10240 65535", true},
+		{"net.ipv4.ip_local_port_range", "32768 65535", "10240 65535", false},
+		{"net.ipv4.ip_local_reserved_ports", "8000-9000,9100", "8080,9100", true},
+		{"net.ipv4.ip_local_reserved_ports", "8000-9000", "8080,9100", false},
+	} {
+		host := hostWith(map[string]string{"/etc/sysctl.d/99-z.conf": c.key + " = " + c.atBoot + "\n"})
+		_, err := allowlist.Check(appended("/etc/sysctl.conf", c.key+" = "+c.value+"\n"), settings(), host)
+		if (err == nil) != c.holds || (err != nil && !strings.Contains(err.Error(), "would override")) {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestAPoolMayNotPinANameThatNginxKeepsLookingUp(t *testing.T) {
+	for address, isAllowed := range map[string]bool{"127.0.0.1:81": true, "api.test:81": false} {
+		old := "server {\nlocation / {\nproxy_set_header Host $host;\nproxy_pass http://" + address + "$request_uri;\n}\n}\n"
+		name := "backend_" + strings.NewReplacer(".", "_", ":", "_").Replace(address)
+		new := "upstream " + name + " { server " + address + "; keepalive 8; }\n" + strings.Replace(old, address, name, 1)
+		_, err := allowlist.Check([]allowlist.Change{applytest.Change(site, old, new)}, settings(), hostWith(map[string]string{site: old}))
+		if (err == nil) != isAllowed || (err != nil && !strings.Contains(err.Error(), "looking up")) {
+			t.Errorf("%s: %v", address, err)
 		}
 	}
 }

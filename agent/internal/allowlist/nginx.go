@@ -3,6 +3,7 @@ package allowlist
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tunediff/agent/internal/config"
@@ -81,7 +82,32 @@ func compareInstance(before view, service config.Service) ([]Setting, error) {
 	if len(c.settings) == 0 {
 		return nil, inFile(files[0], errNoSetting)
 	}
+	if before.isRedacted { // As for every verdict.
+		before.workers = append(before.workers, Workers{service.Name, workerSize(old.root), workerSize(new.root)})
+	}
 	return c.settings, nil
+}
+
+// Workers is the size of one nginx before and after a plan.
+type Workers struct {
+	Service  string
+	Old, New WorkerSize
+}
+
+// WorkerSize has 0 Processes for one on each CPU.
+type WorkerSize struct{ Processes, Connections int64 }
+
+func workerSize(root *node) WorkerSize {
+	size := WorkerSize{Processes: 1, Connections: 512} // nginx's defaults
+	for _, n := range root.all("worker_processes") {
+		size.Processes, _ = strconv.ParseInt(n.word(1), 10, 32)
+	}
+	for _, events := range root.all("events") {
+		for _, n := range events.all("worker_connections") {
+			size.Connections, _ = strconv.ParseInt(n.word(1), 10, 32)
+		}
+	}
+	return size
 }
 
 // nginxComparison walks the old and the new tree side by side.

@@ -13,11 +13,12 @@ import (
 var requestDirectives = []string{"proxy_set_header", "grpc_set_header", "proxy_http_version", "proxy_redirect", "proxy_ssl_name"}
 
 var (
-	passTarget   = lazy.Regexp(`(?s)^((?:https?|grpcs?)://)?(unix:[^:]*:?|[^/$]*)(.*)$`)
-	plainAddress = lazy.Regexp(`^(?:unix:/[\w./@-]+|[\w.-]+(?::\d+)?|\[[0-9a-fA-F:.]+\](?::\d+)?)$`)
-	endsInPort   = lazy.Regexp(`:\d+$`)
-	notInName    = lazy.Regexp(`[^a-zA-Z0-9]+`)
-	usesPassName = lazy.Regexp(`\$\{?proxy_(?:host|port)\b`)
+	passTarget     = lazy.Regexp(`(?s)^((?:https?|grpcs?)://)?(unix:[^:]*:?|[^/$]*)(.*)$`)
+	plainAddress   = lazy.Regexp(`^(?:unix:/[\w./@-]+|[\w.-]+(?::\d+)?|\[[0-9a-fA-F:.]+\](?::\d+)?)$`)
+	literalAddress = lazy.Regexp(`^(?:unix:.*|\[.*|[0-9.]+(?::\d+)?)$`)
+	endsInPort     = lazy.Regexp(`:\d+$`)
+	notInName      = lazy.Regexp(`[^a-zA-Z0-9]+`)
+	usesPassName   = lazy.Regexp(`\$\{?proxy_(?:host|port)\b`)
 )
 
 // pool is an upstream block that the plan adds for a bare address.
@@ -140,6 +141,8 @@ func (c *nginxComparison) pass(old, new *node) error {
 	case pool == nil || len(new.words) != len(old.words) || len(new.words) != 2 || was.scheme != now.scheme || was.uri != now.uri ||
 		c.upstreams[strings.ToLower(was.authority)] || !was.is(pool.server, false) || !was.hasFixedAuthority():
 		return new.refuse("%s would go somewhere else", new.name())
+	case strings.Contains(was.uri, "$") && !literalAddress().MatchString(was.authority):
+		return new.refuse("a pool would stop nginx from looking up the name in this %s again", new.name())
 	case new.name() == "proxy_pass" && dependsOnPassName(old):
 		return new.refuse("another directive depends on the address in this proxy_pass")
 	default:

@@ -65,7 +65,21 @@ func springEdits(v view, file File) ([]edit, error) {
 		return nil, err
 	}
 	old, new := v.both(file)
+	if !slices.Equal(tagsIn(old), tagsIn(new)) {
+		return nil, errors.New("the diff changes a YAML tag")
+	}
 	return edits, requireSameComments(old, new, "#")
+}
+
+var tagMark = lazy.Regexp(`!\S*`)
+
+// tagsIn finds whatever may be a tag. Our parser drops a bare `!`, but to SnakeYAML `! "on"` is true and `! "010"` is 8.
+func tagsIn(text string) (tags []string) {
+	for line := range strings.Lines(text) {
+		code, _, _ := strings.Cut(line, "#") // The rest is compared as a comment.
+		tags = append(tags, tagMark().FindAllString(code, -1)...)
+	}
+	return tags
 }
 
 // springValue checks an edit. A placeholder that is there already may get another default; none may be added.

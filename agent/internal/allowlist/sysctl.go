@@ -147,7 +147,7 @@ func compareSysctl(before view) (settings []Setting, err error) {
 		value := wanted[key]
 		isUnmoved := old.atBoot[key] == new.atBoot[key] && old.onReload[key] == new.onReload[key]
 		switch {
-		case value != "" && (new.onReload[key] != value || isLower(new.atBoot[key], value)):
+		case value != "" && (new.onReload[key] != value || !gives(key, new.atBoot[key], value)):
 			return nil, fmt.Errorf("another sysctl file would override %s = %s", key, value)
 		case value == "" && wanted[zeroedBy(key)] != "":
 			continue
@@ -159,11 +159,34 @@ func compareSysctl(before view) (settings []Setting, err error) {
 	return settings, nil
 }
 
-// isLower compares two plain numbers. The editors leave a ceiling alone that is higher already.
-func isLower(text, than string) bool {
-	a, errA := strconv.ParseInt(text, 10, 64)
-	b, errB := strconv.ParseInt(than, 10, 64)
-	return errA == nil && errB == nil && a < b
+// gives reports whether what a key gets at boot is as good as the plan's value. The editors leave a line
+// alone that has more room already. A host that sets it in sysctl.conf alone may not boot with systemd.
+func gives(key, atBoot, value string) bool {
+	switch {
+	case atBoot == "" || atBoot == value:
+		return true
+	case key == "net.ipv4.ip_local_reserved_ports":
+		return !slices.ContainsFunc(strings.Split(value, ","), func(span string) bool {
+			return !slices.ContainsFunc(strings.Split(atBoot, ","), func(held string) bool { return spans(held, span, "-") })
+		})
+	case key == "net.ipv4.ip_local_port_range":
+		return spans(atBoot, value, " ")
+	case !allowed().Settings[Sysctl][key].IsCeiling:
+		return false
+	}
+	return slices.EqualFunc(strings.Fields(atBoot), strings.Fields(value), isAtLeast)
+}
+
+// spans compares two ranges of ports.
+func spans(outer, inner, separator string) bool {
+	a, b := strings.Split(outer, separator), strings.Split(inner, separator)
+	return isAtLeast(b[0], a[0]) && isAtLeast(last(a), last(b))
+}
+
+func isAtLeast(text, least string) bool {
+	a, errA := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	b, errB := strconv.ParseInt(strings.TrimSpace(least), 10, 64)
+	return errA == nil && errB == nil && a >= b
 }
 
 // checkModules allows the one line that makes conntrack's keys exist at boot.

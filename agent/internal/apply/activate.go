@@ -81,3 +81,19 @@ func (w *work) checkServing(ctx context.Context) (string, error) {
 	}
 	return detail, w.readLateMeters(ctx)
 }
+
+// checkInPlace finds a part of the change that has been taken back, as configuration management does.
+// Any other later edit may well build on the change, so it passes.
+func (w *work) checkInPlace() error {
+	for _, f := range w.record.Files {
+		if f.is(before) && !f.is(after) {
+			return fmt.Errorf("someone else has put %s back as it was", f.Path)
+		}
+	}
+	for _, s := range w.record.Sysctls {
+		if live, _ := readSysctl(s.Key); !s.holds(live) && s.isUndone() {
+			return fmt.Errorf("someone else has set %s back to %s", s.Key, live)
+		}
+	}
+	return nil
+}

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ type Applier struct {
 
 	settings config.Config
 	journal  Journal
+	unsaved  unsaved
 	say      func(format string, values ...any)
 }
 
@@ -41,15 +43,16 @@ func (a *Applier) locked(ctx context.Context, do func(all []progress) error) err
 	}
 	defer unlock()
 	all, err := a.journal.all()
+	if err != nil {
+		return err
+	}
+	a.unsaved.catchUp(a.journal, all)
 	for i, p := range all {
 		if goal, reason := owed(p); goal != "" {
 			w := a.resume(p, nil)
 			w.revert(goal, reason, false)
 			all[i] = w.progress
 		}
-	}
-	if err != nil {
-		return err
 	}
 	return do(all)
 }
@@ -101,6 +104,10 @@ func (a *Applier) Apply(ctx context.Context, order Order, watch func(Attempt)) (
 				open = &p
 			}
 		}
+		if !a.unsaved.isEmpty() {
+			w.State, w.Cause = Refused, "The journal cannot be written, so the end of an earlier attempt is not recorded yet."
+			return nil
+		}
 		a.journal.prune(all)
 		if err := a.journal.create(w.ID); err != nil {
 			w.State, w.Cause = Refused, fmt.Sprintf("The journal cannot be written: %v.", err)
@@ -139,7 +146,7 @@ func (a *Applier) with(ctx context.Context, id string, asker Asker, do func(w *w
 	return result, err
 }
 
-// Confirm keeps a change, if the host is still healthy. The operator's word needs no check, and also ends a stuck revert.
+// Confirm keeps a change, if it is still in place and the host is healthy. The operator's word needs no check, and also ends a stuck revert.
 func (a *Applier) Confirm(ctx context.Context, id string, asker Asker) (*Attempt, error) {
 	return a.with(ctx, id, asker, func(w *work, _ []progress) (*Attempt, error) {
 		if w.State != Waiting && !(w.State == Stuck && asker.IsOperator) {
@@ -148,7 +155,10 @@ func (a *Applier) Confirm(ctx context.Context, id string, asker Asker) (*Attempt
 		cause := "The operator confirmed it on the host."
 		if !asker.IsOperator {
 			cause = ""
-			err := w.step("Check health before confirming", func() (string, error) { return w.checkServing(ctx) })
+			err := w.step("Check health before confirming", func() (string, error) {
+				detail, err := w.checkServing(ctx)
+				return detail, cmp.Or(w.checkInPlace(), err)
+			})
 			if err != nil && ctx.Err() == nil {
 				w.revert(Reverted, sentence(err), false)
 			}

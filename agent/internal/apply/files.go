@@ -37,6 +37,22 @@ type file struct {
 	Old         []byte `json:"old"`
 	New         []byte `json:"new"`
 	Spare       string `json:"spare"` // the stem of its staged copies, hidden from every `*`
+	// As the attempt found it, for a forced rollback after it was deleted. Nil for a new file.
+	Access *access `json:"access,omitempty"`
+}
+
+type access struct {
+	UID  uint32 `json:"uid"`
+	GID  uint32 `json:"gid"`
+	Mode uint32 `json:"mode"`
+}
+
+func accessOf(name string) *access {
+	var stat unix.Stat_t
+	if unix.Lstat(name, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return nil
+	}
+	return &access{stat.Uid, stat.Gid, stat.Mode & 0o777}
 }
 
 func (f file) content(v version) []byte { return map[version][]byte{before: f.Old, after: f.New}[v] }
@@ -157,10 +173,12 @@ func (f file) openStaged(d folder, v version) (*os.File, error) {
 func (f file) copyAttributes(d folder, staged *os.File) error {
 	var stat unix.Stat_t
 	original, err := d.open(path.Base(f.Path), unix.O_RDONLY)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch isMissing := errors.Is(err, fs.ErrNotExist); {
+	case isMissing && f.Access != nil:
+		return cmp.Or(staged.Chown(int(f.Access.UID), int(f.Access.GID)), staged.Chmod(fs.FileMode(f.Access.Mode)))
+	case isMissing:
 		return adopt(d, staged, 0o644)
-	}
-	if err != nil {
+	case err != nil:
 		return err
 	}
 	defer original.Close()

@@ -19,6 +19,9 @@ func (a *Applier) Guard(ctx context.Context) error {
 			watched = slices.DeleteFunc(all, func(p progress) bool { return !p.needsWatching() })
 			return nil
 		})
+		if err == nil && !a.unsaved.isEmpty() && pause(ctx, retryAfter) {
+			continue
+		}
 		if err == nil && len(watched) == 0 {
 			return nil
 		}

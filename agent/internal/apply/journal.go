@@ -62,7 +62,10 @@ func (j Journal) prepare() error {
 	if info.Mode()&0o022 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
 		return fmt.Errorf("%s can be changed by another user; make it root's, with chmod 700", j)
 	}
-	return errors.Join(os.Chmod(string(j), 0o700), syncFolder(string(j)), syncFolder(filepath.Dir(string(j))))
+	if info.Mode().Perm() == 0o700 { // A disk that has turned read-only must not keep a revert from starting.
+		return nil
+	}
+	return os.Chmod(string(j), 0o700)
 }
 
 // lock waits for the right to act. The kernel gives it up for a holder that dies.
@@ -162,7 +165,10 @@ func (j Journal) create(id string) error {
 	for sequence := range 2 {
 		err = cmp.Or(err, writeDurably(j.slotPath(id, sequence), bytes.Repeat([]byte{' '}, slotSize)))
 	}
-	if err = cmp.Or(err, syncFolder(j.path("attempts", id)), syncFolder(j.path("attempts"))); err != nil {
+	for _, folder := range []string{j.path("attempts", id), j.path("attempts"), j.path(), j.path("..")} {
+		err = cmp.Or(err, syncFolder(folder))
+	}
+	if err != nil {
 		os.RemoveAll(j.path("attempts", id))
 	}
 	return err

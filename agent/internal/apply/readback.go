@@ -116,11 +116,11 @@ func (w *work) readBefore(ctx context.Context) {
 	}
 }
 
-// readBack fills in the live values. One that is wrong is an error; one that cannot be read is said to be so.
+// readBack fills in the live values. One that is wrong or lost is an error; one that nothing shows is said to be so.
 func (w *work) readBack(ctx context.Context, isUndoing bool) (detail string, err error) {
 	var unread []string
 	var wrong []error
-	settled := time.Now().Add(min(settlingTime, w.timeout()))
+	began := time.Now()
 	for i, setting := range w.record.Settings {
 		v := &w.Values[i]
 		var found reading
@@ -131,14 +131,22 @@ func (w *work) readBack(ctx context.Context, isUndoing bool) (detail string, err
 			}
 			return found.isMet
 		}
+		isLost := false // It could be read before the change, so its port or its process has gone.
 		for {
 			found, failure = w.read(ctx, setting)
 			isFinal := errors.Is(failure, errHidden) || errors.As(failure, new(unobservable)) || (failure != nil && isUndoing)
-			if isFinal || (failure == nil && isRight()) || time.Now().After(settled) || !pause(ctx, 4*pollInterval) {
+			patience := w.timeout()
+			if isLost = failure != nil && !isFinal && v.Before != nil; !isLost {
+				patience = min(settlingTime, patience)
+			}
+			if isFinal || (failure == nil && isRight()) || time.Since(began) > patience || !pause(ctx, 4*pollInterval) {
 				break
 			}
 		}
 		switch {
+		case isLost:
+			wrong = append(wrong, fmt.Errorf("%s can no longer be read: %w", v.Key, failure))
+			continue
 		case failure != nil:
 			v.Live, v.Note, unread = nil, "Not read: "+w.clean(failure.Error())+".", append(unread, v.Key)
 			continue

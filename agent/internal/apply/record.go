@@ -60,7 +60,7 @@ func newRecord(order Order, settings config.Config) (r record, err error) {
 	for i, f := range plan.Files {
 		_, err := os.Lstat(path.Dir(f.Path))
 		r.Files = append(r.Files, file{Path: f.Path, IsNew: f.IsNew, IsFolderNew: errors.Is(err, fs.ErrNotExist),
-			Old: []byte(f.Old), New: []byte(f.New), Spare: fmt.Sprintf(".tunediff-%s-%d", order.Attempt, i)})
+			Old: []byte(f.Old), New: []byte(f.New), Spare: fmt.Sprintf(".tunediff-%s-%d", order.Attempt, i), Access: accessOf(f.Path)})
 	}
 	reloads := map[string]bool{}
 	for _, setting := range plan.Settings {
@@ -82,6 +82,9 @@ func newRecord(order Order, settings config.Config) (r record, err error) {
 		case allowlist.Spring:
 			restarts[setting.Service] = true
 		}
+	}
+	if err := checkRoom(plan, r.Sysctls); err != nil {
+		return r, err
 	}
 	inWritingOrder(r.Sysctls)
 	r.Activations, err = activations(settings.Apply, reloads, restarts)

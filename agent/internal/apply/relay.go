@@ -125,6 +125,8 @@ func (r *Relay) Send(ctx context.Context, kind string, arguments json.RawMessage
 		}
 		p, err := r.journal.find(order.Attempt)
 		switch isLate := time.Now().After(patience); {
+		case ctx.Err() != nil: // The applier may still be waiting for the lock, and will then carry it out.
+			return nil, ctx.Err()
 		case err != nil && isLate && kind == "apply":
 			return outcome(progress{Attempt: Attempt{ID: order.Attempt, State: Refused, Cause: sentence(errNoApplier)}}, false)
 		case err != nil && isLate:

@@ -34,7 +34,7 @@ func (w *work) revert(goal State, reason string, force bool) {
 	}
 	if !w.Touched {
 		w.tidy()
-		_ = w.end(Refused, reason)
+		w.rest(Refused, reason)
 		return
 	}
 	w.State, w.Cause = Reverting, reason
@@ -53,19 +53,19 @@ func (w *work) revert(goal State, reason string, force bool) {
 	switch {
 	case errors.Is(edits, errEdited):
 		w.Retries = maxRetries
-		_ = w.end(Stuck, fmt.Sprintf("%s It was not undone: %v. On the host, `tunediff-agent rollback --force` overwrites that "+
+		w.rest(Stuck, fmt.Sprintf("%s It was not undone: %v. On the host, `tunediff-agent rollback --force` overwrites that "+
 			"and keeps a copy, and `tunediff-agent confirm` leaves the host as it is.", reason, edits))
 	case err != nil:
 		w.Retries++
 		w.Boot, w.Deadline = bootID(), sinceBoot()+retryAfter*time.Duration(w.Retries)
-		_ = w.end(Stuck, fmt.Sprintf("%s Undoing it failed. %s Mend that, then run `tunediff-agent rollback` on the host.", reason, sentence(err)))
+		w.rest(Stuck, fmt.Sprintf("%s Undoing it failed. %s Mend that, then run `tunediff-agent rollback` on the host.", reason, sentence(err)))
 	default:
 		w.tidy()
 		// The old settings are back, so an unhealthy service is no reason to go on reverting.
 		if w.step("Check health again", func() (string, error) { return w.checkHealth(context.Background()) }) != nil {
 			reason += " The old settings are back, but the health check fails with them too."
 		}
-		_ = w.end(goal, strings.TrimSpace(reason+" "+overwritten))
+		w.rest(goal, strings.TrimSpace(reason+" "+overwritten))
 	}
 }
 
@@ -93,8 +93,8 @@ func (w *work) laterEdits(force bool) (detail string, err error) {
 		edited = append(edited, name)
 	}
 	for _, s := range w.record.Sysctls {
-		// After a reboot, a value may be the kernel's default without anyone having set it.
-		if live, _ := readSysctl(s.Key); !s.holds(live) && !s.isUndone() && w.record.Boot == bootID() {
+		// After a reboot, a value may be the kernel's default without anyone having set it. See restoreSysctls.
+		if live, isForeign := s.foreign(); isForeign && w.record.Boot == bootID() {
 			edited = append(edited, fmt.Sprintf("%s (%s)", s.Key, live))
 		}
 	}
@@ -115,7 +115,7 @@ func (w *work) undo(ctx context.Context, force bool) error {
 	}
 	var failures []error
 	if len(w.record.Sysctls) > 0 {
-		failures = append(failures, w.step("Restore kernel values", silently(w.restoreSysctls)))
+		failures = append(failures, w.step("Restore kernel values", w.restoreSysctls))
 	}
 	if command := w.record.DaemonReload; command != "" {
 		failures = append(failures, w.step("Reload systemd again", silently(func() error { return shell(ctx, command, w.timeout()) })))
@@ -144,6 +144,11 @@ func (w *work) restoreFiles(ctx context.Context, force bool) error {
 			}
 		}
 	}
+	for _, f := range changed { // Validating can take long.
+		if !force && !f.is(after) && !f.is(before) {
+			return fmt.Errorf("%s was edited a moment ago", f.Path)
+		}
+	}
 	w.Undoing = true
 	_ = w.save()
 	for _, f := range changed {
@@ -157,16 +162,21 @@ func (w *work) restoreFiles(ctx context.Context, force bool) error {
 	return nil
 }
 
-func (w *work) restoreSysctls() (err error) {
+// restoreSysctls leaves alone a value that something else has decided since a reboot. Nothing of the attempt is in it.
+func (w *work) restoreSysctls() (detail string, err error) {
 	for _, s := range slices.Backward(w.record.Sysctls) {
 		if s.isUndone() {
+			continue
+		}
+		if live, isForeign := s.foreign(); isForeign && w.record.Boot != bootID() {
+			detail = strings.TrimSpace(fmt.Sprintf("%s %s stays at %s, which this change did not set.", detail, s.Key, live))
 			continue
 		}
 		if err = errors.Join(err, writeSysctl(s.UndoKey, s.UndoValue)); err == nil && !s.isUndone() {
 			err = fmt.Errorf("%s does not read %s again", s.UndoKey, s.UndoValue)
 		}
 	}
-	return err
+	return detail, err
 }
 
 func (w *work) reactivate(ctx context.Context, a activation) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -48,16 +49,10 @@ func (a *Applier) Serve(ctx context.Context) error {
 	if unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
 		return errors.New("another applier is running")
 	}
-	os.Remove(a.journal.socket())
-	listener, err := net.Listen("unix", a.journal.socket())
-	if err != nil {
-		return err
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	var working sync.WaitGroup
 	defer working.Wait()
 	defer cancel()
-	context.AfterFunc(ctx, func() { listener.Close() })
 	start := func(work func()) {
 		working.Add(1)
 		go func() {
@@ -66,6 +61,11 @@ func (a *Applier) Serve(ctx context.Context) error {
 		}()
 	}
 	start(func() { a.guardAlways(ctx) })
+	listener, err := a.listen(ctx)
+	if listener == nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { listener.Close() })
 	for {
 		connection, err := listener.Accept()
 		if ctx.Err() != nil {
@@ -75,6 +75,22 @@ func (a *Applier) Serve(ctx context.Context) error {
 			return err
 		}
 		start(func() { a.answer(ctx, connection) })
+	}
+}
+
+// listen waits for a disk that is full or read-only, and returns nothing if ctx ends first. An applier
+// that exited would be started again and again, each time with another watchdog to repeat a revert.
+func (a *Applier) listen(ctx context.Context) (net.Listener, error) {
+	diskFaults := []error{unix.ENOSPC, unix.EDQUOT, unix.EROFS, unix.EIO, unix.EADDRINUSE}
+	for {
+		os.Remove(a.journal.socket())
+		listener, err := net.Listen("unix", a.journal.socket())
+		if !slices.ContainsFunc(diskFaults, func(fault error) bool { return errors.Is(err, fault) }) {
+			return listener, err
+		}
+		if a.say("Cannot take orders until the journal can be written: %v", err); !pause(ctx, retryAfter) {
+			return nil, nil
+		}
 	}
 }
 

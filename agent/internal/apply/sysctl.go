@@ -61,6 +61,9 @@ func planSysctl(setting allowlist.Setting) (sysctl, error) {
 	if change := cmp.Compare(number(setting.Value), number(live)); (rule.Only == "raise" && change < 0) || (rule.Only == "lower" && change > 0) {
 		return sysctl{}, fmt.Errorf("%s is %s, and a plan may only %s it", key, live, rule.Only)
 	}
+	if rule.Only == "raise" && live == "0" { // as nf_conntrack_max can be
+		return sysctl{}, fmt.Errorf("%s is 0, which is no limit, and a plan may only raise it", key)
+	}
 	opened, err := os.OpenFile(sysctlPath(key), os.O_WRONLY, 0)
 	if err != nil {
 		return sysctl{}, fmt.Errorf("%s cannot be set here: %w", key, errors.Unwrap(err))
@@ -76,7 +79,7 @@ func planSysctl(setting allowlist.Setting) (sysctl, error) {
 
 // inWritingOrder reserves ports before a wider range could hand them out.
 func inWritingOrder(sysctls []sysctl) {
-	if at := slices.IndexFunc(sysctls, func(s sysctl) bool { return s.Key == "net.ipv4.ip_local_reserved_ports" }); at > 0 {
+	if at := slices.IndexFunc(sysctls, func(s sysctl) bool { return s.Key == reservedPorts }); at > 0 {
 		sysctls[0], sysctls[at] = sysctls[at], sysctls[0]
 	}
 }
@@ -85,7 +88,7 @@ func (s sysctl) holds(live string) bool {
 	if s.RoundsUp {
 		return number(live) >= number(s.Value) && number(live) < 2*number(s.Value)
 	}
-	if s.Key == "net.ipv4.ip_local_reserved_ports" {
+	if s.Key == reservedPorts {
 		return portsIn(live) == portsIn(s.Value)
 	}
 	return live == s.Value
@@ -105,4 +108,10 @@ func portsIn(list string) (ports [1 << 16]bool) {
 func (s sysctl) isUndone() bool {
 	live, err := readSysctl(s.UndoKey)
 	return errors.Is(err, os.ErrNotExist) || (err == nil && live == s.UndoValue) // A module's keys go with it.
+}
+
+// foreign reports whether the live value is neither as the attempt found it nor as it left it.
+func (s sysctl) foreign() (live string, isForeign bool) {
+	live, _ = readSysctl(s.Key)
+	return live, !s.holds(live) && !s.isUndone()
 }

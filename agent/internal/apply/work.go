@@ -2,6 +2,7 @@ package apply
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -10,8 +11,9 @@ import (
 )
 
 const (
-	maxDetail = 600
-	maxSteps  = 40
+	maxDetail      = 600
+	maxSteps       = 40
+	maxBlamedFiles = 20
 )
 
 // work is an attempt in the hands of the lock's holder.
@@ -26,14 +28,18 @@ type work struct {
 func (w *work) timeout() time.Duration { return w.settings.Apply.Timeout }
 
 // nginx quotes the word that it stumbled on, which can be any word of its config.
-var quotedWord = lazy.Regexp(`"[^"\n]*"`)
+var (
+	quotedWord = lazy.Regexp(`"[^"\n]*"`)
+	blamedFile = lazy.Regexp(` in (/[^\n]*?):\d+`)
+)
 
 // clean makes a program's output fit to leave the host.
 func (w *work) clean(text string) string {
+	sources := w.sourcesOf(text)
 	text, _ = redact.Text(redact.Plain, text, w.settings.Secrets()...)
 	text, _ = redact.Text(redact.Log, text)
 	text = quotedWord().ReplaceAllStringFunc(text, func(word string) string {
-		if w.isSecret(strings.Trim(word, `"`)) {
+		if isSecret(strings.Trim(word, `"`), sources) {
 			return `"` + redact.Marker + `"`
 		}
 		return word
@@ -42,11 +48,28 @@ func (w *work) clean(text string) string {
 	return fmt.Sprintf("%.*s", maxDetail, text)
 }
 
-// isSecret reports whether a capture would take the word out of one of the attempt's files.
-func (w *work) isSecret(word string) bool {
+// sourcesOf returns the texts that an output may quote: the attempt's files, and any other that it blames.
+func (w *work) sourcesOf(output string) (texts []string) {
+	if len(w.record.Files) == 0 { // A refusal repeats the plan's own words, which must not choose a file to look in.
+		return nil
+	}
 	for _, f := range w.record.Files {
+		texts = append(texts, string(f.Old))
+	}
+	for _, match := range blamedFile().FindAllStringSubmatch(output, maxBlamedFiles) {
+		if real, err := filepath.EvalSymlinks(match[1]); err == nil {
+			text, _ := file{Path: real}.read()
+			texts = append(texts, string(text))
+		}
+	}
+	return texts
+}
+
+// isSecret reports whether a capture would take the word out of one of the texts.
+func isSecret(word string, texts []string) bool {
+	for _, text := range texts {
 		for _, kind := range []redact.Kind{redact.Nginx, redact.YAML, redact.Properties} {
-			if text := string(f.Old); strings.Contains(text, word) {
+			if strings.Contains(text, word) {
 				if clean, _ := redact.Text(kind, text); !strings.Contains(clean, word) {
 					return true
 				}
