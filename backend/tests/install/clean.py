@@ -34,7 +34,9 @@ def run(*command, cwd, env=None):
 def build(target, folder, **env):
     """A "wheel" or an "sdist" of the checkout."""
     command = [sys.executable, "-m", "hatchling", "build", "-t", target, "-d", folder / target]
-    return ROOT / run(*command, cwd=ROOT, env=outside_env(**env))
+    run(*command, cwd=ROOT, env=outside_env(**env))
+    (built,) = (folder / target).iterdir()
+    return built
 
 
 def assert_it_works(venv, home):
