@@ -79,8 +79,14 @@ def test_but_not_at_the_price_of_a_target_that_was_met():
         (block(), block(3000, errors=0.05)),
         (block(errors=0.3), block(500)),
         (block(), block(p50=50.5, p99=900.5)),
+        (block(), block(1100, p99=3000.5)),
     ],
-    ids=["faster with new errors", "fewer errors and fewer served", "median for tail"],
+    ids=[
+        "faster with new errors",
+        "fewer errors and fewer served",
+        "median for tail",
+        "a little more",
+    ],
 )
 def test_a_trade_off_is_left_to_a_person(old, new):
     assert play(old, new, old)[0] == [Call.ALTERNATE, Call.TRADE_OFF]

@@ -103,20 +103,19 @@ def _shown(comparison: Comparison) -> tuple[list[FigureChange], list[FigureChang
 def _weigh(
     better: list[FigureChange], worse: list[FigureChange], broken: str | None
 ) -> tuple[Call, str]:
-    """Serving more clients outranks latency, which counts only those who were served."""
+    """Fewer failures outrank latency, which leaves them out. So does far more throughput."""
     gains, losses = (", ".join(map(wording.moved, side)) for side in (better, worse))
     if not better:
         return (Call.HARMFUL, f"It made things worse: {losses}.") if worse else (Call.NO_GAIN, "")
     if not worse:
         return Call.KEEP, f"It helped: {gains}."
-    if any(map(_counts_clients, worse)) or not any(map(_counts_clients, better)):
+    fewer_fail = any(figure.name in SHARES for figure in better)
+    if any(map(_counts_clients, worse)) or not (fewer_fail or any(map(_beyond_drift, better))):
         return Call.TRADE_OFF, f"It is a trade-off for a person to make: {gains}, but {losses}."
     if broken:
         return Call.TRADE_OFF, f"It gave {gains}, but broke a target that was met: {broken}."
-    return Call.KEEP, (
-        f"More clients are served: {gains}. The price is {losses}, "
-        "though latency before counted only those who were served."
-    )
+    excuse = ", though latency before counted only those who were served" if fewer_fail else ""
+    return Call.KEEP, f"More clients are served: {gains}. The price is {losses}{excuse}."
 
 
 def _counts_clients(figure: FigureChange) -> bool:
