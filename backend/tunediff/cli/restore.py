@@ -44,8 +44,9 @@ def restore(
     typer.echo(f"{outcome} {summary.rows:,} rows from {origin}.", err=True)
     if summary.cancelled:
         typer.echo(
-            f"Rollouts and experiments that were under way are cancelled ({summary.cancelled}). "
-            "Once the server runs, hosts that they had not confirmed are rolled back.",
+            "Rollouts, experiments and load runs that were under way are cancelled "
+            f"({summary.cancelled}). Once the server runs, hosts that they had not confirmed "
+            "by the time of the backup are rolled back.",
             err=True,
         )
     if summary.locked_integrations:

@@ -22,11 +22,13 @@ from tests.server.operations.databases import (
 from tunediff.cli.main import build_app
 from tunediff.engine.model.base import InputError
 from tunediff.server.accounts.models import Organisation, User
+from tunediff.server.agents.models import Order
 from tunediff.server.audit.models import AuditEntry
 from tunediff.server.backups import service
 from tunediff.server.experiments.models import Experiment
 from tunediff.server.integrations.models import Delivery, Integration
 from tunediff.server.integrations.secrets import current_key, unseal
+from tunediff.server.loadruns.models import LoadRun
 from tunediff.server.platform.schema_version import migrate, require_current
 from tunediff.server.rollouts.models import Rollout
 
@@ -195,11 +197,26 @@ def test_work_that_was_under_way_sends_nothing_more_to_hosts(sqlite_server, data
     finally:
         sqlite_server.reset()
     target = database()
-    assert restore(target, taken).cancelled == 2
+    cancelled = restore(target, taken).cancelled
     with target.sessions() as db:
+        assert cancelled == 2 + len(db.scalars(sa.select(LoadRun.id)).all())
         rollout = db.scalars(sa.select(Rollout)).one()
         assert (rollout.state, [a.state for a in rollout.attempts]) == ("cancelled", ["skipped"])
         assert db.scalars(sa.select(Experiment.ending)).one() == "cancelled"
+
+
+def test_no_load_starts_on_a_request_from_before_the_backup(sqlite_server, database):
+    try:
+        World(sqlite_server, "busy").get("load_run_id")
+        sqlite_server.settle()
+        taken = back_up(sqlite_server.runtime)
+    finally:
+        sqlite_server.reset()
+    target = database()
+    restore(target, taken)
+    with target.sessions() as db:
+        assert db.scalars(sa.select(Order.state).filter_by(kind="load")).all() == ["failed"]
+        assert db.scalars(sa.select(LoadRun.state)).one() == "cancelled"
 
 
 def test_rows_are_streamed(database, tmp_path):

@@ -23,7 +23,7 @@ class Summary:
     rows: int
     locked_integrations: list[str] = field(default_factory=list)
     cancelled: int = 0
-    """Rollouts and experiments."""
+    """Rollouts, experiments and load runs."""
 
 
 def back_up(engine: Engine, settings: Settings, file: IO[bytes], *, with_key: bool) -> Summary:

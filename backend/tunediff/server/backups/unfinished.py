@@ -8,6 +8,8 @@ from tunediff.server.experiments import journal
 from tunediff.server.experiments.models import Experiment
 from tunediff.server.experiments.workflow import ExperimentEnding
 from tunediff.server.integrations.models import Delivery, DeliveryState
+from tunediff.server.loadruns import service as loadruns
+from tunediff.server.loadruns.models import LoadRun, LoadRunState
 from tunediff.server.rollouts import service as rollouts
 from tunediff.server.rollouts.models import ADVANCING, Rollout
 
@@ -21,11 +23,15 @@ def doubt_unsent_deliveries(db: Session) -> None:
 
 
 def cancel_work_on_hosts(db: Session) -> int:
-    """So that no change goes out on an old decision. Returns how many were cancelled."""
+    """So that no change or load goes out on an old decision. Returns how many were cancelled."""
     experiments = db.scalars(select(Experiment).where(Experiment.ending.is_(None))).all()
     for experiment in experiments:
         journal.stop(db, experiment, ExperimentEnding.CANCELLED, CAUSE)
     advancing = db.scalars(select(Rollout).where(Rollout.state.in_(ADVANCING))).all()
     for rollout in advancing:
         rollouts.cancel(db, rollout, OPERATOR, CAUSE)
-    return len(experiments) + len(advancing)
+    loading = LoadRun.state.in_((LoadRunState.PREPARING, LoadRunState.LOADING))
+    runs = db.scalars(select(LoadRun).where(loading)).all()
+    for run in runs:
+        loadruns.cancel(db, run, "a restore from a backup")
+    return len(experiments) + len(advancing) + len(runs)
