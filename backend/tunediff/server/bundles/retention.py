@@ -15,6 +15,7 @@ from tunediff.server.findings.models import Finding, FindingEvent, FindingState
 from tunediff.server.hosts.models import Host
 from tunediff.server.jobs.models import Urgency
 from tunediff.server.jobs.service import enqueue
+from tunediff.server.loadruns.models import OPEN, LoadRun
 from tunediff.server.platform.database import dialect_insert
 from tunediff.server.platform.discovery import domain_modules
 from tunediff.server.platform.models import Base, OwnedRow, now
@@ -66,6 +67,12 @@ def expire_some(db: Session, organisation_id: UUID) -> None:
             Bundle.created_at < old_bundle,
             Bundle.state != BundleState.PENDING,
             ~exists().where(Host.id == Bundle.host_id, Host.latest_bundle_id == Bundle.id),
+            # A load run pins its captures only when it ends.
+            ~exists().where(
+                LoadRun.host_id == Bundle.host_id,
+                LoadRun.state.in_(OPEN),
+                LoadRun.created_at <= Bundle.created_at,
+            ),
             *_unpinned(Bundle),
         ],
     }

@@ -23,6 +23,8 @@ from tunediff.server.platform.signals import Signal
 ANALYZE = "bundles.analyze"
 _UNASKED = ("startup", "schedule", "spike")
 
+BUNDLE_ANALYSED = Signal[[Session, Host]]()
+"""Any bundle of this host was analysed, even one that came late."""
 HOST_ANALYSED = Signal[[Session, Host, Bundle, Report]]()
 """A host's latest bundle was analysed, maybe not for the first time. Its findings are current."""
 
@@ -82,6 +84,7 @@ def record_analysis(db: Session, bundle: Bundle, report: Report) -> None:
     bundle.state, bundle.analyzed_at, bundle.error = BundleState.ANALYZED, now(), None
     bundle.report = report.model_dump(mode="json")
     bundle.finding_count = len(report.findings)
+    BUNDLE_ANALYSED.send(db, host)
     if is_late:
         if is_repeat:
             withdraw_findings(db, host, bundle, report)

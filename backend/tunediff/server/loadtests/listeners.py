@@ -1,9 +1,7 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from tunediff.engine.model.report import Report
-from tunediff.server.bundles.models import Bundle
-from tunediff.server.bundles.service import HOST_ANALYSED
+from tunediff.server.bundles.service import BUNDLE_ANALYSED
 from tunediff.server.changes.history import CHANGE_EVENT
 from tunediff.server.changes.models import Change, ChangeEvent
 from tunediff.server.changes.workflow import ChangeAction
@@ -17,8 +15,8 @@ _ON_HOSTS = (ChangeAction.MARK_APPLIED, ChangeAction.MARK_ROLLED_BACK)
 _REWRITES = (ChangeAction.REVISE, ChangeAction.REGENERATE)
 
 
-@HOST_ANALYSED.listen
-def pin_evidence(db: Session, host: Host, _bundle: Bundle, _report: Report) -> None:
+@BUNDLE_ANALYSED.listen
+def pin_evidence(db: Session, host: Host) -> None:
     pin_bundles(db, host)
 
 
