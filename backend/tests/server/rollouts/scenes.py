@@ -95,14 +95,14 @@ class Scene:
         events = read(self.admin, self.change)["events"]
         return [event["comment"] for event in events if event["action"] == action]
 
-    def let_pass(self, **time):
+    def let_pass(self, *, away=False, **time):
         """Moves the rollout's times into the past, and wakes it as the worker's clock would."""
         with self.server.sessions.begin() as db:
             rollout = db.get_one(Rollout, UUID(self.id))
             progress.claim(db, rollout)
             orders = [db.get(Order, each.order_id) for each in rollout.attempts if each.order_id]
             for row in (rollout, *rollout.attempts, *orders):
-                for name in _TIMES:
+                for name in (*_TIMES, "checked_at") if away else _TIMES:
                     if moment := getattr(row, name, None):
                         setattr(row, name, moment - timedelta(**time))
         with self.server.sessions.begin() as db:
@@ -111,7 +111,7 @@ class Scene:
 
 
 _TIMES = (
-    *("opens_at", "closes_at", "check_at"),
+    *("opens_at", "closes_at", "check_at", "resumed_at"),
     *("in_place_at", "revert_at", "overdue_at", "expires_at"),
 )
 

@@ -1,6 +1,6 @@
 from uuid import UUID
 
-from tests.server.changes.scenes import act, propose, read, url
+from tests.server.changes.scenes import act, propose, read, revise, url
 from tests.server.harness import ok, refused
 from tests.server.rollouts.scenes import Agent, start
 from tunediff.engine.model.base import Risk
@@ -90,7 +90,11 @@ def test_it_lapses_with_its_tag_and_yields_to_people(server, admin):
 
     ok(act(server.user("approver"), change, "request-changes", comment="No."))
     assert ok(act(admin, change, "request-review"))["state"] == "in-review"
-    assert "sent these diffs back" in preapprove(server, change)
+    assert "sent this change back" in preapprove(server, change)
+    edit = change["hosts"][0]["plan"]["changes"][0]["edits"][0]
+    revised = ok(revise(admin, change, values={edit["id"]: str(int(edit["suggested"]) + 1)}))
+    assert revised["content_hash"] != change["content_hash"]
+    assert "sent this change back" in preapprove(server, change)
 
 
 def test_people_can_stop_an_automatic_rollout_but_not_confirm_it(server, admin):

@@ -12,6 +12,7 @@ from tests.server.changes.scenes import act, approved, propose, url, with_conf
 from tests.server.harness import ok, refused
 from tests.server.rollouts.scenes import Agent, Scene, start, window
 from tunediff.engine.model.plan import Edit, Effect
+from tunediff.server.changes.models import ChangePlan
 from tunediff.server.hosts.models import Host
 from tunediff.server.rollouts.readiness import edit_obstacle
 from tunediff.server.rollouts.schemas import NewRollout
@@ -48,6 +49,28 @@ def test_each_host_says_why_it_cannot_apply_and_none_is_left_out_in_silence(serv
     assert "applier is not running" in refused(start(admin, change, host_ids=[brief.id]), 409)
     assert not able.poll()
     ok(start(admin, change, host_ids=[able.id]), 201)
+
+
+def test_a_service_that_the_host_has_not_configured_shows_in_the_preview(server, admin):
+    scene = Scene(server, admin, services=[{"name": "shop", "restart": True}])
+    (agent,) = scene.agents
+
+    def obstacle():
+        return ok(admin.get(url(scene.change, "/rollout-preview")))["hosts"][0]["obstacle"]
+
+    assert "needs the service nginx" in obstacle()
+    assert "needs the service nginx" in refused(scene.ask(), 409)
+    agent.allows["services"].append({"name": "nginx", "restart": False})
+    agent.poll()
+    assert obstacle() is None
+    with server.sessions.begin() as db:
+        stored = db.query(ChangePlan).one()
+        plan = stored.plan
+        db.expire(stored)
+        for file in plan["changes"]:
+            file["edits"][0]["activation"] = "restart"
+        stored.plan = plan
+    assert "a restart of nginx, which has no restart command" in obstacle()
 
 
 def test_only_the_approved_and_fresh_diffs_go_out(server, admin):

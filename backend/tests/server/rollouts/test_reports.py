@@ -3,6 +3,8 @@
 from datetime import timedelta
 from uuid import UUID
 
+import pytest
+
 from tests.engine.builders import nginx_conf, overloaded_nginx
 from tests.server.changes.scenes import after_applying, read, with_conf
 from tests.server.harness import ok
@@ -111,6 +113,54 @@ def test_a_stuck_change_that_is_kept_on_the_host_counts_as_applied(server, admin
     assert (scene.states, scene.standing[0]) == (("failed", ["stuck"]), "approved")
     agent.say("confirmed")
     assert (scene.states[1], scene.standing[0]) == (["confirmed"], "applied")
+
+
+@pytest.mark.parametrize("last_heard", ["reverting", "stuck"])
+def test_so_it_does_when_the_agent_never_ended_its_order(server, admin, last_heard):
+    scene = Scene(server, admin, hosts=2)
+    one, two = scene.start()
+    one.obey("apply")
+    one.answer(one.order("confirm"), last_heard, "running")
+    one.say("confirmed")
+    assert (scene.states, two.poll()) == (("failed", ["confirmed", "skipped"]), [])
+
+
+def test_a_status_that_lags_behind_a_rollback_does_not_undo_it(server, admin):
+    scene = Scene(server, admin)
+    (agent,) = scene.start()
+    agent.obey("apply", "confirm")
+    ok(scene.do("roll-back"))
+    order = agent.order("rollback")
+    result = order["arguments"] | {"state": "reverting"}
+    agent.poll({"id": order["id"], "state": "running", "result": result})
+    assert scene.states == ("rolling-back", ["reverting"])
+
+
+def test_a_stuck_attempt_still_speaks_for_its_host_after_a_second_is_refused(server, admin):
+    scene = Scene(server, admin)
+    (agent,) = scene.start()
+    first, order = scene.id, agent.order("apply")
+    agent.answer(order, "stuck", "failed")
+    scene.start()
+    agent.answer(agent.order("apply"), "refused", "failed")
+    agent.say("confirmed", attempt=order["arguments"]["attempt"])
+    assert scene.standing[0] == "applied"
+    ok(admin.post(f"/api/v1/rollouts/{first}/roll-back"))
+    agent.obey("rollback")
+    assert scene.standing[0] == "rolled-back"
+
+
+def test_a_host_that_is_lost_unconfirmed_verifies_nothing(server, admin):
+    scene = Scene(server, admin)
+    (agent,) = scene.start(hold=True)
+    agent.obey("apply")
+    scene.let_pass(minutes=9)
+    with server.sessions.begin() as db:
+        record_verdict(db, db.get_one(Change, UUID(scene.change["id"])), "improved")
+    assert (scene.states[1], scene.standing[0]) == (["lost"], "applied")
+    agent.say("confirmed")
+    agent.host.upload(after_applying(scene.change))
+    assert scene.standing[0] == "verified"
 
 
 def test_what_an_agent_says_is_cut_escaped_and_only_about_itself(server, admin):

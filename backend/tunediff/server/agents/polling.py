@@ -12,6 +12,7 @@ from tunediff.server.agents import clones, credentials, orders
 from tunediff.server.agents.models import AgentRecord, OrderState
 from tunediff.server.agents.schemas import AgentOrder, Poll, PollAnswer
 from tunediff.server.hosts.models import SILENT_AFTER, Host
+from tunediff.server.platform.database import lock
 from tunediff.server.platform.models import now
 
 POLLS_A_SECOND = 100
@@ -56,6 +57,9 @@ def digest_of(poll: Poll) -> str:
 
 def answer(db: Session, host: Host, poll: Poll, address: str | None) -> PollAnswer | None:
     """None for a clone, which is noted on the host and must be refused."""
+    if poll.reports:
+        # Whoever changes a host's orders takes its lock first, so that none can deadlock.
+        lock(db, host)
     record = credentials.record_of(db, host)
     if clones.is_clone(host, record, poll):
         clones.remember(record, poll, address)

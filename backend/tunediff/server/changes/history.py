@@ -81,8 +81,5 @@ def standing_approvals(change: Change) -> list[ChangeEvent]:
 
 
 def was_sent_back(change: Change) -> bool:
-    """Whether a person has objected to these very diffs."""
-    return any(
-        event.action == ChangeAction.REQUEST_CHANGES and event.content_hash == change.content_hash
-        for event in change.events
-    )
+    """In any revision, or changing one digit would get round the objection."""
+    return any(event.action == ChangeAction.REQUEST_CHANGES for event in change.events)

@@ -81,6 +81,8 @@ class ChangeHost(_PartOfChange):
     """The files and live values in the last capture that was compared with the plan."""
     in_flight: Mapped[bool] = mapped_column(default=False)
     """Its agent is between the first step and the last, so a capture proves nothing."""
+    in_doubt: Mapped[bool] = mapped_column(default=False)
+    """Its agent is stuck or lost with the change unconfirmed, so the host may not keep it."""
     touched_at: Mapped[datetime | None]
     """When its agent last put the change in place or took it out."""
 

@@ -33,6 +33,7 @@ def mark_applied(
     for host in hosts:
         host.state, host.applied_at, host.stale_paths = ChangeHostState.APPLIED, at or now(), []
         host.rolled_back_at = host.confirmed_at = host.standing = None
+        host.in_doubt = False
     if not _in_service(db, change, ChangeHostState.PENDING):
         change.state = ChangeState.APPLIED
     elif change.state == ChangeState.ROLLED_BACK:
@@ -83,11 +84,11 @@ def settle(db: Session, change: Change) -> None:
 
 def _proof(db: Session, change: Change) -> str | None:
     # An agent may yet revert it.
-    if any(host.in_flight for host in change.hosts):
+    hosts = _in_service(db, change, ChangeHostState.APPLIED)
+    if any(host.in_flight for host in change.hosts) or any(host.in_doubt for host in hosts):
         return None
     if change.verdict == Verdict.IMPROVED:
         return "Its load tests improved."
-    hosts = _in_service(db, change, ChangeHostState.APPLIED)
     # A finding that went away while the change was not in effect says nothing about the change.
     if not hosts or not all(host.confirmed_at for host in hosts):
         return None

@@ -13,7 +13,10 @@ from tunediff.server.changes.plans import plans_of
 from tunediff.server.changes.workflow import SUBMITTED, ChangeAction, ChangeState
 from tunediff.server.hosts.models import HostTag
 from tunediff.server.hosts.tags import tags_of
+from tunediff.server.jobs.service import enqueue
 from tunediff.server.platform.database import lock
+
+REASSESS = "changes.reassess"
 
 _RISKS = list(Risk)
 
@@ -56,7 +59,7 @@ def standing_preapproval(db: Session, change: Change) -> ChangeEvent | None:
 def preapproving_rule(db: Session, change: Change) -> PreapprovalRule | str:
     """The rule that covers every host and every edit of the change, or else why none does."""
     if was_sent_back(change):
-        return "A reviewer sent these diffs back."
+        return "A reviewer sent this change back."
     if (needed := approvals_needed(db, change)) > 1:
         return f"The policy asks for {needed} approvals of this change."
     plans = plans_of(db, change).values()
@@ -100,5 +103,14 @@ def reassess_all(db: Session, organisation_id: UUID, host_id: UUID | None = None
     if host_id:
         submitted = submitted.where(Change.hosts.any(host_id=host_id))
     for change in db.scalars(submitted).all():
-        lock(db, change)
-        reassess(db, change)
+        if host_id and not _try_lock(db, change):
+            # The caller holds the host's lock, for which a rollout of this change may be waiting.
+            enqueue(db, organisation_id, REASSESS, change_id=str(change.id))
+        else:
+            lock(db, change)
+            reassess(db, change)
+
+
+def _try_lock(db: Session, change: Change) -> bool:
+    free = select(Change.id).filter_by(id=change.id)
+    return db.scalar(free.with_for_update(key_share=True, skip_locked=True)) is not None

@@ -42,8 +42,7 @@ def start(
 ) -> LoadRun:
     """Raises ConflictError with the `obstacle`, or with the code `busy` during another run."""
     loadtests.require_cover(change, host)
-    for each in sorted({host, driver}, key=lambda each: each.id):
-        lock(db, each)
+    steps.lock_hosts(db, host, driver)
     if cause := obstacle(db, host, driver, target, shape):
         raise ConflictError(cause)
     if cause := drivers.busy(db, host, driver):

@@ -51,6 +51,7 @@ def advance(db: Session, run: LoadRun) -> None:
 
 def abandon(db: Session, run: LoadRun, state: LoadRunState, cause: str) -> None:
     """Ends a run early, and tells each agent that may still be at work on it."""
+    lock_hosts(db, run.host, run.driver)
     _, was_loading, was_watching = [
         _close(order_of(db, order_id))
         for order_id in (run.ready_order_id, run.load_order_id, run.watch_order_id)
@@ -60,6 +61,12 @@ def abandon(db: Session, run: LoadRun, state: LoadRunState, cause: str) -> None:
     if was_watching:
         _order(db, run, run.host, OrderKind.WATCH_LOAD, repeats=0)
     _end(db, run, state, cause)
+
+
+def lock_hosts(db: Session, host: Host, driver: Host | None) -> None:
+    """In one order, and before their orders, as a poll does."""
+    for each in sorted({host, driver or host}, key=lambda each: each.id):
+        lock(db, each)
 
 
 def order_of(db: Session, order_id: UUID | None) -> Order | None:

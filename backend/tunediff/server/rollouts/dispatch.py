@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from tunediff.engine.model.plan import Plan
@@ -44,6 +43,9 @@ def start_next_batch(db: Session, change: Change, rollout: Rollout) -> str | Non
     preapproved = not policy.is_approved_by_people(db, change)
     for attempt in batch:
         host, plan = hosts[attempt.host_id], plans[attempt.host_id]
+        if host.silent and news.is_resuming(rollout):
+            attempt.cause = "Its agent has not called since the server came back."
+            continue
         if reason := readiness.obstacle(
             db, host, plan, preapproved=preapproved, soak_seconds=rollout.soak_seconds
         ):
@@ -58,12 +60,6 @@ def start_next_batch(db: Session, change: Change, rollout: Rollout) -> str | Non
 
 
 def _send_plan(db: Session, change: Change, rollout: Rollout, attempt: Attempt, plan: Plan) -> None:
-    earlier = select(Rollout.id).where(Rollout.change_id == change.id, Rollout.id != rollout.id)
-    db.execute(
-        update(Attempt)
-        .where(Attempt.host_id == attempt.host_id, Attempt.rollout_id.in_(earlier))
-        .values(superseded=True)
-    )
     order = _order(
         db,
         rollout,
@@ -92,7 +88,8 @@ def send_confirmations(db: Session, rollout: Rollout) -> None:
     # A host that is reverting is about to stop the rollout.
     if rollout.attempts_in(AttemptState.REVERTING):
         return
-    for attempt in rollout.attempts_in(AttemptState.WAITING):
+    # In the order that hosts are locked in.
+    for attempt in sorted(rollout.attempts_in(AttemptState.WAITING), key=lambda a: a.host_id):
         if (ends := soak_ends_at(rollout, attempt)) and ends <= now():
             attempt.request = OrderKind.CONFIRM
         if attempt.request == OrderKind.CONFIRM and not attempt.confirm_sent:
@@ -105,10 +102,11 @@ def send_rollbacks(db: Session, rollout: Rollout) -> None:
     wanted = [each for each in reversed(rollout.attempts) if each.request == OrderKind.ROLLBACK]
     unsent = [attempt for attempt in wanted if not _has_rollback_order(db, attempt)]
     room = rollout.batch_size - (len(wanted) - len(unsent))
-    for attempt in unsent:
+    for attempt in sorted(unsent, key=lambda each: each.host_id):
         if attempt.state == AttemptState.WAITING:
             _order(db, rollout, attempt, OrderKind.ROLLBACK)
-        elif attempt.state not in UNDER_WAY and room > 0:
+    for attempt in unsent:
+        if attempt.state not in UNDER_WAY and room > 0:
             lock(db, db.get_one(Host, attempt.host_id))
             if not readiness.other_work(db, attempt.host_id, attempt.id):
                 room -= 1

@@ -74,6 +74,9 @@ class Rollout(OwnedRow):
     finished_at: Mapped[datetime | None]
     check_at: Mapped[datetime | None] = mapped_column(index=True)
     """When to look at it again, if no agent reports sooner."""
+    checked_at: Mapped[datetime | None]
+    resumed_at: Mapped[datetime | None]
+    """When the server came back from an outage, in which no agent could be heard."""
 
     attempts: Mapped[list["Attempt"]] = relationship(
         order_by="Attempt.position",

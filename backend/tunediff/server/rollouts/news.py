@@ -10,12 +10,16 @@ from sqlalchemy.orm import Session
 
 from tunediff.server.agents import orders
 from tunediff.server.agents.models import Order, OrderKind, OrderState
+from tunediff.server.hosts.models import Host
+from tunediff.server.platform.database import lock
 from tunediff.server.platform.models import now
 from tunediff.server.rollouts.models import UNDER_WAY, UNDONE, Attempt, AttemptState, Rollout
 from tunediff.server.rollouts.protocol import ApplyStatus, Word, plain, word_in
 
 # An agent may poll only every two minutes.
 TIME_TO_ANSWER = timedelta(minutes=5)
+# An active rollout is looked at several times as often.
+OUTAGE = timedelta(minutes=2)
 
 _RANKS = {
     AttemptState.APPLYING: 1,
@@ -27,20 +31,41 @@ _RANKS = {
     AttemptState.REVERTED: 6,
     AttemptState.ROLLED_BACK: 6,
 }
-# The one way back: someone on the host keeps a change that could not be reverted.
-_KEPT_BY_HAND = (AttemptState.STUCK, AttemptState.CONFIRMED)
 _ANSWERED = (OrderState.DONE, OrderState.FAILED)
 _NO_REASON = "The agent's answer could not be read. Its log says what happened."
 
 
-def catch_up(db: Session, rollout: Rollout, attempt: Attempt, status: ApplyStatus | None) -> None:
-    order = db.get(Order, attempt.order_id) if attempt.order_id else None
+def allow_for_outage(db: Session, rollout: Rollout) -> None:
+    """While the server was away no agent could answer, so each gets its time again."""
+    checked_at, rollout.checked_at = rollout.checked_at, now()
+    if not rollout.active or checked_at is None or now() - checked_at < OUTAGE:
+        return
+    rollout.resumed_at = now()
+    for attempt in sorted(filter(is_awaited, rollout.attempts), key=lambda each: each.host_id):
+        lock(db, db.get_one(Host, attempt.host_id))
+        order = db.get(Order, attempt.order_id) if attempt.order_id else None
+        if order and order.state == OrderState.WAITING:
+            order.expires_at = max(order.expires_at, now() + TIME_TO_ANSWER)
+            if order.kind == OrderKind.APPLY and rollout.closes_at:
+                order.expires_at = min(order.expires_at, rollout.closes_at)
+
+
+def is_resuming(rollout: Rollout) -> bool:
+    return rollout.resumed_at is not None and now() - rollout.resumed_at < TIME_TO_ANSWER
+
+
+def catch_up(
+    rollout: Rollout, attempt: Attempt, order: Order | None, status: ApplyStatus | None
+) -> None:
+    """The status must have been read after the order, so that it is no older than a result."""
     if order and (word := word_in(order)):
         # Each report renews its order for this long.
         _hear(rollout, attempt, word, min(order.expires_at - orders.PATIENCE, now()))
     if status and (word := status.words().get(attempt.id)):
-        if (attempt.reported, word.state, order) == (*_KEPT_BY_HAND, None):
-            attempt.reported = None
+        if _was_kept_by_hand(attempt, word, order):
+            attempt.reported, attempt.confirm_sent = None, False
+            if order:
+                order = attempt.order_id = attempt.request = None
         _hear(rollout, attempt, word, now(), status.max_confirm_seconds)
     if order and order.state in _ANSWERED:
         attempt.order_id = None
@@ -49,8 +74,22 @@ def catch_up(db: Session, rollout: Rollout, attempt: Attempt, status: ApplyStatu
         attempt.overdue_at = order.expires_at
     if _is_fulfilled(attempt):
         attempt.request = None
-    if is_awaited(attempt) and attempt.overdue_at and attempt.overdue_at <= now():
+    is_overdue = attempt.overdue_at is not None and attempt.overdue_at <= now()
+    if is_awaited(attempt) and is_overdue and not is_resuming(rollout):
         _give_up(rollout, attempt, order)
+
+
+def _was_kept_by_hand(attempt: Attempt, word: Word, order: Order | None) -> bool:
+    """The one way back: someone on the host keeps a change that could not be reverted."""
+    was_leaving = attempt.reported in (AttemptState.REVERTING, AttemptState.STUCK)
+    # During a rollback, its reports run ahead of a status that still says confirmed.
+    may_lag = (
+        order is not None
+        and order.kind == OrderKind.ROLLBACK
+        and order.state not in _ANSWERED
+        and order.expires_at > now()
+    )
+    return was_leaving and word.state == AttemptState.CONFIRMED and not may_lag
 
 
 def is_awaited(attempt: Attempt) -> bool:

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from tunediff.server.agents.models import AgentRecord, Order, OrderKind
@@ -59,6 +59,7 @@ def claim(db: Session, rollout: Rollout) -> Change:
 
 def advance(db: Session, change: Change, rollout: Rollout) -> None:
     """The caller holds the change's lock."""
+    news.allow_for_outage(db, rollout)
     if _is_advancing(rollout) and (reason := readiness.change_obstacle(db, change)):
         _fail(db, change, rollout, reason)
     moved = _catch_up(db, rollout)
@@ -71,6 +72,7 @@ def advance(db: Session, change: Change, rollout: Rollout) -> None:
     if rollout.stopped_as:
         _wind_down(db, rollout)
     dispatch.send_rollbacks(db, rollout)
+    _note_doubts(change, moved)
     _note_who_is_busy(db, change, rollout)
     dispatch.keep_agents_close(db, rollout)
     _settle(db, change, rollout)
@@ -102,11 +104,13 @@ def _wind_down(db: Session, rollout: Rollout) -> None:
 def _catch_up(db: Session, rollout: Rollout) -> list[Attempt]:
     """Returns those whose state changed."""
     started = [attempt for attempt in rollout.attempts if attempt.started_at]
+    awaited = select(Order).where(Order.id.in_([a.order_id for a in started if a.order_id]))
+    orders = {order.host_id: order for order in db.scalars(awaited)}
     records = select(AgentRecord).where(AgentRecord.host_id.in_([a.host_id for a in started]))
     statuses = {record.host_id: status_in(record) for record in db.scalars(records)}
     before = [attempt.state for attempt in started]
     for attempt in started:
-        news.catch_up(db, rollout, attempt, statuses.get(attempt.host_id))
+        news.catch_up(rollout, attempt, orders.get(attempt.host_id), statuses.get(attempt.host_id))
     return [each for each, state in zip(started, before, strict=True) if each.state != state]
 
 
@@ -137,6 +141,7 @@ def _reflect(db: Session, change: Change, rollout: Rollout, moved: list[Attempt]
             continue
         entry = entries[attempt.host_id]
         if attempt.state in (AttemptState.WAITING, AttemptState.CONFIRMED):
+            _supersede_earlier(db, change, attempt)
             entry.touched_at = attempt.in_place_at or now()
             stays = attempt.request != OrderKind.ROLLBACK and (
                 attempt.state == AttemptState.CONFIRMED or not rollout.stopped_as
@@ -150,9 +155,25 @@ def _reflect(db: Session, change: Change, rollout: Rollout, moved: list[Attempt]
                 outcome.mark_rolled_back(db, change, [entry], SYSTEM, _how_undone(attempt))
 
 
+def _supersede_earlier(db: Session, change: Change, attempt: Attempt) -> None:
+    """Only once it is in place: after a refusal, the host still has what an earlier one left."""
+    own = Attempt.rollout_id.in_(select(Rollout.id).filter_by(change_id=change.id))
+    earlier = (Attempt.host_id == attempt.host_id, Attempt.started_at < attempt.started_at)
+    db.execute(update(Attempt).where(own, *earlier).values(superseded=True))
+
+
 def _how_undone(attempt: Attempt) -> str:
     how = "The host reverted by itself." if attempt.state == AttemptState.REVERTED else ""
     return f"{how} {attempt.cause or ''}".strip() or "By its agent."
+
+
+def _note_doubts(change: Change, moved: list[Attempt]) -> None:
+    entries = {entry.host_id: entry for entry in change.hosts}
+    for attempt in moved:
+        if not attempt.superseded and attempt.reported not in (None, AttemptState.REFUSED):
+            # A host that declined a rollback has said that it still keeps the change.
+            is_kept = attempt.reported == AttemptState.CONFIRMED
+            entries[attempt.host_id].in_doubt = attempt.state in IN_TROUBLE and not is_kept
 
 
 def _note_who_is_busy(db: Session, change: Change, rollout: Rollout) -> None:

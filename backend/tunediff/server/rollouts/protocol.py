@@ -65,10 +65,17 @@ class Word(BaseModel):
     values: Annotated[list[AttemptValue], _Short] = []
 
 
+class ApplyService(BaseModel):
+    name: Text
+    restart: bool = Field(False, strict=True)
+
+
 class ApplyStatus(BaseModel):
     preapproval: bool = Field(False, strict=True)
     restarts: bool = Field(False, strict=True)
     max_confirm_seconds: Seconds
+    services: Annotated[list[ApplyService], _Short] | None = None
+    """None when the agent does not say."""
     problem: Text = ""
     attempts: Annotated[list[Any], _Short] = []
 

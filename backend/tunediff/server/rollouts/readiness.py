@@ -69,10 +69,29 @@ def obstacle(
     restarting = [edit for edit in edits if edit.activation == Activation.RESTART]
     if restarting and not status.restarts:
         return f"{restarting[0].setting} needs a restart, and this host's agent may not restart."
+    if reason := next(filter(None, (_service_obstacle(status, edit) for edit in edits)), None):
+        return reason
     if preapproved and not status.preapproval:
         return "This host's agent takes only changes that a person has approved."
     if soak_seconds > longest_soak(status):
         return f"This host's agent leaves room for a soak of {longest_soak(status)} s at most."
+    return None
+
+
+def _service_obstacle(status: ApplyStatus, edit: Edit) -> str | None:
+    restarts = edit.activation == Activation.RESTART
+    # A sysctl that waits for another edit's reload asks nothing of the service itself.
+    if status.services is None or edit.effect is None or not (edit.effect.service or restarts):
+        return None
+    may_restart = {service.name: service.restart for service in status.services}
+    for name in edit.effect.services:
+        if name not in may_restart:
+            return (
+                f"{edit.setting} needs the service {name}, and apply.services in this host's "
+                "agent config has none of that name."
+            )
+        if restarts and not may_restart[name]:
+            return f"{edit.setting} needs a restart of {name}, which has no restart command there."
     return None
 
 
