@@ -16,6 +16,7 @@ from tests.server.experiments.scenes import (
     preapprove,
 )
 from tests.server.harness import ok, refused
+from tests.server.rollouts.scenes import start
 
 
 @pytest.fixture
@@ -175,3 +176,39 @@ def test_a_target_that_serves_nobody_is_not_tuned(machine, run):
     machine.work()
     assert (run["ending"], run["rounds"]) == ("failed", [])
     assert "No request to shop succeeded" in run["cause"]
+
+
+@on_sqlite
+def test_a_kept_round_that_a_person_undoes_ends_it_and_is_not_proposed_again(admin, machine, run):
+    machine.work(until=lambda order: order["kind"] == "apply" and machine.settings)
+    machine.say("rolled-back", "By root, on the host.")
+    run.let_pass(seconds=10)
+    machine.work()
+    assert run["cause"] == "Change #1, which round 1 kept, was rolled back."
+    second = Run(admin, machine)
+    machine.work(until=lambda order: order["kind"] == "apply")
+    assert second.outcomes == [(None, QUEUE)]
+
+
+@on_sqlite
+def test_a_lasting_obstacle_ends_it_with_no_further_load(server, admin, machine):
+    run = Run(admin, machine)
+    machine.work()
+    machine.applies = None
+    machine.poll()
+    ok(act(server.user("approver"), run.change, "approve"))
+    server.settle()
+    run.let_pass(minutes=11)
+    assert (run["ending"], machine.poll()) == ("failed", [])
+    assert "Applying is off" in run["cause"]
+
+
+@on_sqlite
+def test_a_change_that_someone_applies_between_its_turns_is_not_called_undone(admin, machine, run):
+    machine.rate = lambda _: 1000
+    machine.work(until=lambda order: order["kind"] == "load" and "rollback" in machine.heard)
+    ok(start(admin, run.change), 201)
+    run.let_pass(seconds=10)
+    machine.work()
+    assert (run["ending"], run.outcomes) == ("failed", [("unfinished", CONNECTIONS)])
+    assert "It is on the host" in run["rounds"][0]["reason"]

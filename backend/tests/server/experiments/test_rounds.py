@@ -150,9 +150,11 @@ def test_a_persons_own_change_is_a_round_and_its_value_does_not_bar_others(serve
     others = [edit_of(change, word)["id"] for word in ("somaxconn", "backlog")]
     mistake = {edit_of(change, CONNECTIONS)["id"]: "800"}
     change = ok(revise(admin, change, values=mistake, drop=others))
-    change = ok(act(admin, change, "request-review"))
-    ok(act(server.user("approver"), change, "approve"))
     run = tune(machine, change_id=change["id"], max_rounds=2)
+    assert "A person adjusted its edits, so no policy approves it." in run["waiting_for"]
+    ok(act(server.user("approver"), change, "approve"))
+    server.settle()
+    machine.work()
     assert [(each["own"], each["outcome"]) for each in run["rounds"]] == [
         (True, "harmful"),
         (False, "kept"),

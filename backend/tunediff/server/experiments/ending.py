@@ -17,9 +17,10 @@ from tunediff.server.integrations.kinds import NotificationEvent
 from tunediff.server.loadruns import service as loadruns
 from tunediff.server.notifications.message import Message
 from tunediff.server.notifications.service import notify
+from tunediff.server.platform.database import lock
 from tunediff.server.platform.models import now
 from tunediff.server.rollouts import service as rollouts
-from tunediff.server.rollouts.models import ADVANCING, IN_TROUBLE, Rollout, RolloutState
+from tunediff.server.rollouts.models import ADVANCING, IN_TROUBLE, AttemptState, Rollout
 
 
 def wind_down(db: Session, experiment: Experiment) -> None:
@@ -44,6 +45,8 @@ def wind_down(db: Session, experiment: Experiment) -> None:
 def _close_round(
     db: Session, experiment: Experiment, trial: Round, rollout: Rollout | None
 ) -> None:
+    lock(db, trial.change)
+    is_confirmed = bool(rollout and rollout.attempts_in(AttemptState.CONFIRMED))
     if rollout and (troubled := rollout.attempts_in(*IN_TROUBLE)):
         experiment.ending = ExperimentEnding.FAILED
         experiment.cause = (
@@ -51,10 +54,10 @@ def _close_round(
             f"{troubled[0].cause or ''}"
         ).strip()
         rounds.close(db, experiment, trial, RoundOutcome.UNFINISHED, experiment.cause)
-    elif rollout and rollout.state == RolloutState.DONE and trial.earned:
+    elif is_confirmed and trial.earned:
         rounds.close(db, experiment, trial, RoundOutcome.KEPT)
-    elif rollout and rollout.state == RolloutState.DONE:
-        reason = "Someone confirmed it before it was judged, so it is still on the host."
+    elif is_confirmed or rounds.is_on_host(trial):
+        reason = "It is on the host by someone's choice, not because it was shown to help."
         rounds.close(db, experiment, trial, RoundOutcome.UNFINISHED, reason)
     elif trial.outcome:
         rounds.close(db, experiment, trial, trial.outcome)

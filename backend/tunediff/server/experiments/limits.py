@@ -12,10 +12,12 @@ from tunediff.engine.model.base import Priority
 from tunediff.engine.model.findings import Finding
 from tunediff.engine.model.plan import Edit
 from tunediff.engine.model.report import Report
+from tunediff.server.changes.workflow import ChangeState
 from tunediff.server.experiments.models import Experiment, Round
 from tunediff.server.experiments.workflow import ROLLED_BACK, RoundOutcome
 
 _WHAT_BECAME = {
+    RoundOutcome.KEPT: "was rolled back by a person, after it was kept",
     RoundOutcome.HARMFUL: "made things worse",
     RoundOutcome.TRADE_OFF: "was a trade-off",
     RoundOutcome.NO_GAIN: "showed no gain",
@@ -74,15 +76,18 @@ class Spent:
         self._rounds = [
             (f"round {each.number}", each)
             for each in reversed(experiment.rounds)
-            if each.outcome in _WHAT_BECAME
+            if each.outcome in _WHAT_BECAME and each.outcome != RoundOutcome.KEPT
         ]
         if experiment.retry_rolled_back:
             return
+        undone = (Round.outcome == RoundOutcome.KEPT) & Round.change.has(
+            state=ChangeState.ROLLED_BACK
+        )
         earlier = (
             select(Round, Experiment)
             .join(Experiment)
             .where(Experiment.host_id == experiment.host_id, Experiment.id != experiment.id)
-            .where(Round.outcome.in_(ROLLED_BACK))
+            .where(Round.outcome.in_(ROLLED_BACK) | undone)
             .order_by(Round.created_at.desc())
         )
         self._rounds += [

@@ -123,11 +123,11 @@ def blocks_of(experiment: Experiment, trial: Round) -> list[Measurement]:
 
 
 def disturbance(db: Session, experiment: Experiment, since: Measurement) -> int | None:
-    """The number of another change that came to the host, or left it, after that measurement."""
+    """The number of another change that came to the host, or left it, since that one began."""
     trial = experiment.open_round
     for other in applied_changes(db, experiment.host_id):
         moved_at = other.rolled_back_at or other.applied_at
         is_on_trial = trial is not None and other.id == trial.change_id
-        if not is_on_trial and since.ended_at and moved_at > since.ended_at:
+        if not is_on_trial and moved_at > since.created_at:
             return other.number
     return None

@@ -5,19 +5,20 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from tunediff.engine.compare.targets import Targets
-from tunediff.engine.compare.trial import Call, rule_on
+from tunediff.engine.compare.trial import MOST_BLOCKS, Call, rule_on
 from tunediff.server.audit import service as audit
 from tunediff.server.audit.models import ActorKind
 from tunediff.server.changes import content, history, policy
 from tunediff.server.changes import service as changes
 from tunediff.server.changes.models import Change
 from tunediff.server.changes.plans import plans_of, stored_plans
-from tunediff.server.changes.workflow import OPEN, ChangeAction, ChangeState
+from tunediff.server.changes.workflow import IN_PLACE, OPEN, ChangeAction, ChangeState
 from tunediff.server.experiments import journal, limits, measuring
 from tunediff.server.experiments.models import Experiment, Measurement, Round
 from tunediff.server.experiments.proposing import Proposal
 from tunediff.server.experiments.schemas import RoundEdit
 from tunediff.server.experiments.workflow import OUTCOMES, RoundOutcome
+from tunediff.server.hosts.models import Host
 from tunediff.server.platform.database import lock
 from tunediff.server.platform.models import now
 from tunediff.server.rollouts import service as rollouts
@@ -31,8 +32,9 @@ def propose(db: Session, experiment: Experiment, proposal: Proposal) -> None:
     found = " ".join(f"{finding.title}." for finding in proposal.planned.findings)
     description = (
         f"Round {len(experiment.rounds) + 1} of {experiment.name.lower()}. {found}\n\n"
-        "Once approved, the agent applies it and the host is measured under load. "
-        "It is rolled back unless it helps."
+        "Once approved, the agent applies it and the host is measured under load. It is rolled "
+        "back unless it helps. When the result is close, it is applied and rolled back up to "
+        f"{MOST_BLOCKS} times, each with the reload or restart that it needs."
     )
     change = changes.create_planned(
         db, experiment.organisation_id, author, [proposal.planned], description=description
@@ -65,12 +67,19 @@ def _open(
     journal.note(
         db, experiment, f"Round {trial.number} is change #{change.number}, {change.title}."
     )
-    if change.state == ChangeState.DRAFT and rollouts.preapprove(db, change):
+    if change.state == ChangeState.DRAFT and preapprove(db, change):
         actor = journal.actor_of(experiment)
         change.state = ChangeState.IN_REVIEW
         event = history.record(change, actor, ChangeAction.REQUEST_REVIEW)
         policy.reassess(db, change)
         history.announce(db, change, actor, event)
+
+
+def preapprove(db: Session, change: Change) -> str | None:
+    """Or say why not. An edit's risk is that of the rule's value, and says nothing of another."""
+    if any(event.action == ChangeAction.REVISE for event in change.events):
+        return "A person adjusted its edits, so no policy approves it."
+    return rollouts.preapprove(db, change)
 
 
 def copy_plan(db: Session, experiment: Experiment, trial: Round) -> None:
@@ -87,6 +96,18 @@ def rollout_of(db: Session, trial: Round | None) -> Rollout | None:
         return None
     lock(db, trial.change)
     return db.get(Rollout, trial.rollout_id, populate_existing=True)
+
+
+def is_on_host(trial: Round) -> bool:
+    """Whoever put it there. The caller holds its change's lock."""
+    return trial.change.state in IN_PLACE or trial.change.rolling_out
+
+
+def obstacle(db: Session, experiment: Experiment, trial: Round) -> str | None:
+    """Why the agent cannot apply the round's approved change now."""
+    host, change = db.get_one(Host, experiment.host_id), trial.change
+    by_policy = not policy.is_approved_by_people(db, change)
+    return rollouts.obstacle(db, host, plans_of(db, change)[host.id], preapproved=by_policy)
 
 
 def read_captures(db: Session, trial: Round, measurement: Measurement) -> None:

@@ -7,8 +7,9 @@ from sqlalchemy.orm import Session
 
 from tunediff.engine.compare.targets import TargetStatus
 from tunediff.engine.compare.trial import Call
+from tunediff.server.agents import orders
 from tunediff.server.changes.models import Change
-from tunediff.server.changes.workflow import IN_PLACE, ChangeState
+from tunediff.server.changes.workflow import ChangeState
 from tunediff.server.experiments import ending, journal, measuring, proposing, rounds
 from tunediff.server.experiments.journal import enter, stop
 from tunediff.server.experiments.models import Experiment, Round
@@ -29,6 +30,7 @@ from tunediff.server.rollouts.models import IN_TROUBLE, AttemptState, Rollout, R
 FRESH_BASELINE = timedelta(minutes=5)
 LONGEST_REVIEW = timedelta(hours=24)
 LONGEST_OBSTACLE = timedelta(minutes=10)
+_DRIVER_HURRY = timedelta(seconds=90)
 _HOLD_MARGIN = 4 * TIME_TO_JUDGE
 
 
@@ -42,6 +44,7 @@ def advance(db: Session, experiment: Experiment) -> None:
         return
     if experiment.seconds_used >= experiment.max_minutes * 60 and experiment.stage != Stage.KEEPING:
         stop(db, experiment, Ending.TIME_BUDGET)
+    _stop_if_overruled(db, experiment)
     try:
         _STEPS[experiment.stage](db, experiment)
     except measuring.UnmeasurableError as error:
@@ -50,6 +53,15 @@ def advance(db: Session, experiment: Experiment) -> None:
         _wait_out(db, experiment, str(error))
     else:
         experiment.obstacle = experiment.obstructed_since = None
+
+
+def _stop_if_overruled(db: Session, experiment: Experiment) -> None:
+    for each in experiment.rounds:
+        if each.outcome == RoundOutcome.KEPT and each.change.state == ChangeState.ROLLED_BACK:
+            cause = (
+                f"Change #{each.change.number}, which round {each.number} kept, was rolled back."
+            )
+            stop(db, experiment, Ending.FAILED, cause)
 
 
 def _wait_out(db: Session, experiment: Experiment, obstacle: str) -> None:
@@ -81,6 +93,9 @@ def _diagnose(db: Session, experiment: Experiment) -> None:
     lock(db, experiment)
     if (experiment.stage, experiment.stage_since) != (Stage.DIAGNOSING, since):
         return
+    _stop_if_overruled(db, experiment)
+    if experiment.ending:
+        return
     if obstacle:
         _wait_out(db, experiment, obstacle)
         return
@@ -97,6 +112,10 @@ def _choose(db: Session, experiment: Experiment, found: proposing.Diagnosis | No
         enter(db, experiment, Stage.REVIEW)
     elif checks and all(check["status"] == TargetStatus.MET for check in checks):
         stop(db, experiment, Ending.TARGETS_MET)
+    elif found is None and not _missed_captures_before(db, experiment):
+        # As when the server was away while the load ran.
+        journal.note(db, experiment, "No capture arrived, so the host is measured again.")
+        enter(db, experiment, Stage.BASELINE)
     elif found is None:
         cause = f"No capture of {experiment.hostname} was analysed. Its agent's log says why."
         stop(db, experiment, Ending.FAILED, cause)
@@ -111,21 +130,26 @@ def _choose(db: Session, experiment: Experiment, found: proposing.Diagnosis | No
         enter(db, experiment, Stage.REVIEW)
 
 
+def _missed_captures_before(db: Session, experiment: Experiment) -> bool:
+    return any(not measuring.captures_of(db, each) for each in experiment.baselines[-2:-1])
+
+
 def _review(db: Session, experiment: Experiment) -> None:
     trial = _trial(experiment)
     change = trial.change
     lock(db, change)
     if change.state == ChangeState.IN_REVIEW:
-        trial.review_note = rollouts.preapprove(db, change) or ""
+        trial.review_note = rounds.preapprove(db, change) or ""
     if change.state == ChangeState.CLOSED:
         rounds.close(db, experiment, trial, RoundOutcome.DECLINED, "Its change was closed.")
         enter(db, experiment, Stage.BASELINE if _is_dated(db, experiment) else Stage.DIAGNOSING)
-    elif change.state in IN_PLACE or change.rolling_out:
-        cause = f"Change #{change.number} was applied outside the experiment, and is left as it is."
-        stop(db, experiment, Ending.FAILED, cause)
+    elif rounds.is_on_host(trial):
+        _taken_over(db, experiment, trial)
     elif rollouts.refusal(db, change):
         if now() - experiment.stage_since > LONGEST_REVIEW:
             stop(db, experiment, Ending.NOT_APPROVED, f"Change #{change.number} waited for a day.")
+    elif reason := rounds.obstacle(db, experiment, trial):
+        raise ConflictError(reason)
     elif _is_dated(db, experiment):
         journal.note(db, experiment, "The baseline is out of date, so it is measured again.")
         enter(db, experiment, Stage.BASELINE)
@@ -161,7 +185,9 @@ def _applying(db: Session, experiment: Experiment) -> None:
         journal.note(db, experiment, f"Round {trial.number} is in place, unconfirmed.")
         enter(db, experiment, Stage.MEASURING)
     elif rollout.active:
-        return
+        # Time that the driver takes to hear of the load comes out of the host's deadline.
+        if experiment.driver_id and experiment.driver_id != experiment.host_id:
+            orders.hurry(db, db.get_one(Host, experiment.driver_id), _DRIVER_HURRY)
     elif rollout.state == RolloutState.FAILED and _left_no_trace(rollout):
         rounds.close(db, experiment, trial, RoundOutcome.NOT_APPLIED, rollout.cause or "")
         enter(db, experiment, Stage.BASELINE)
@@ -213,6 +239,8 @@ def _rolling_back(db: Session, experiment: Experiment) -> None:
         return
     if rollout.attempts_in(*IN_TROUBLE):
         stop(db, experiment, Ending.FAILED)
+    elif rollout.attempts_in(AttemptState.CONFIRMED) or rounds.is_on_host(trial):
+        _taken_over(db, experiment, trial)
     elif trial.outcome:
         rounds.close(db, experiment, trial, trial.outcome)
         # The next diagnosis needs captures of the files as they are now.
@@ -223,6 +251,10 @@ def _rolling_back(db: Session, experiment: Experiment) -> None:
 
 def _rechecking(db: Session, experiment: Experiment) -> None:
     trial = _trial(experiment)
+    lock(db, trial.change)
+    if rounds.is_on_host(trial):
+        _taken_over(db, experiment, trial)
+        return
     is_measured = measuring.blocks_of(experiment, trial)[-1].on_trial is None
     if not is_measured and not measuring.measure(db, experiment):
         return
@@ -233,7 +265,6 @@ def _rechecking(db: Session, experiment: Experiment) -> None:
         rounds.close(db, experiment, trial, trial.outcome)
         enter(db, experiment, Stage.DIAGNOSING)
     else:
-        lock(db, trial.change)
         _apply(db, experiment, trial)
         journal.note(db, experiment, f"Round {trial.number}: {trial.reason} It is applied again.")
 
@@ -244,6 +275,11 @@ def _was_disturbed(db: Session, experiment: Experiment, trial: Round) -> bool:
         cause = f"Change #{other} was applied or rolled back during round {trial.number}."
         stop(db, experiment, Ending.FAILED, f"{cause} The measurements would be of both.")
     return bool(other)
+
+
+def _taken_over(db: Session, experiment: Experiment, trial: Round) -> None:
+    cause = f"Someone put change #{trial.change.number} on the host, and it is left there."
+    stop(db, experiment, Ending.FAILED, cause)
 
 
 def _interrupted(db: Session, experiment: Experiment, rollout: Rollout) -> None:
