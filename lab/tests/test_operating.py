@@ -13,6 +13,7 @@ from lab import agent
 from lab.host import LAB, booted
 from lab.processes import LabError, await_ready, free_port, running, wait_until
 from lab.services import private_postgres, private_redis
+from tests.server.compatibility.applied import NGINX
 from tests.server.compatibility.releases import HOSTNAME, MACHINE_ID, RELEASES
 from tests.server.harness import ok, refused
 from tests.server.integrations.certificates import self_signed
@@ -147,3 +148,33 @@ def test_the_agent_carries_on_from_a_released_state(release, tmp_path):
         wait_until(lambda: not spooled.exists(), "the spool to be delivered", 180)
         bundles = ok(api.get(f"/api/v1/hosts/{enrolment['host_id']}/bundles"))["items"]
         assert data in [api.get(f"/api/v1/bundles/{b['id']}/download").content for b in bundles]
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=str)
+def test_the_agent_rolls_back_what_a_release_confirmed(release, tmp_path):
+    before = release.facts["before_change"]
+    with booted(tmp_path / "host", HOSTNAME) as host:
+        agent.install(host)
+        shutil.copy(release.folder / "applier.tar.gz", host.path("/tmp"))
+        host.run("tar", "-xzf", "/tmp/applier.tar.gz", "--directory=/")
+        host.run("sysctl", "--system")
+        NGINX.start(host)
+        NGINX.await_ready(host)
+
+        def attempts():
+            listed = json.loads(host.run("tunediff-agent", "attempts", "--json"))["attempts"]
+            return [(each["attempt"], each["state"], sorted(each["files"])) for each in listed]
+
+        def workers():
+            return int(host.run("pgrep", "--count", "--full", "nginx: worker"))
+
+        assert attempts() == [(before["attempt"], "confirmed", sorted(before["files"]))]
+        wait_until(lambda: workers() > before["workers"], "the changed nginx")
+        host.run("tunediff-agent", "rollback")
+        assert attempts() == [(before["attempt"], "rolled-back", sorted(before["files"]))]
+        for name, text in before["files"].items():
+            path = host.path(name)
+            assert (path.read_text() if path.exists() else None) == text
+        for key, value in before["sysctls"].items():
+            assert host.run("sysctl", "--values", key).strip() == value
+        wait_until(lambda: workers() == before["workers"], "the old workers to end")

@@ -20,6 +20,7 @@ from lab.host import LAB, booted
 from tests.engine.builders import overloaded_nginx
 from tests.server.access.calls import Ids, routes_of
 from tests.server.access.world import FACTORIES, World
+from tests.server.compatibility.applied import store_confirmed_change
 from tests.server.compatibility.releases import (
     FOLDER,
     HOSTNAME,
@@ -45,6 +46,9 @@ def store(folder, scratch):
     data_dir = scratch / "data"
     shutil.copy(RECORDING, folder / f"bundle-v{BUNDLE_VERSION}.tar.gz")
     agent_token = _set_up_and_enrol(data_dir, scratch, folder / "agent")
+    with booted(scratch / "tuned-host", HOSTNAME) as host:
+        agent.install(host)
+        before_change = store_confirmed_change(host, folder / "applier.tar.gz")
     settings = Settings(
         data_dir=data_dir,
         database_url=None,
@@ -74,6 +78,7 @@ def store(folder, scratch):
         "user": USER,
         "agent_viewer_token": agent_token,
         "bundle_id": inspect_bundle(RECORDING.read_bytes()).id,
+        "before_change": before_change,
         "rows": rows,
         "migrations": migration_digests(),
     }
