@@ -4,7 +4,15 @@ import { Section } from "@/components/Section";
 import { useUrlState } from "@/lib/useUrlState";
 
 import type { Experiment } from "./api";
-import { type Figure, FIGURES, formatStep, gainsOf, type Step, stepsOf, THROUGHPUT } from "./figures";
+import {
+  type Figure,
+  FIGURES,
+  formatStep,
+  gainsOf,
+  type Step,
+  stepsOf,
+  THROUGHPUT,
+} from "./figures";
 import { OutcomeTag } from "./Status";
 import classes from "./Waterfall.module.css";
 

@@ -15,7 +15,7 @@ const WORDS: [Outcome, string][] = [
   ["inapplicable", "not applicable"],
 ];
 
-export function outcomeOf({ status, reason }: Check): Outcome {
+function outcomeOf({ status, reason }: Check): Outcome {
   if (status !== "skipped") return status;
   return reason.startsWith(DOES_NOT_APPLY) ? "inapplicable" : "unseen";
 }

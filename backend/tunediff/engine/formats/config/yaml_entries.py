@@ -23,11 +23,11 @@ _TOO_MANY = f"expands to more than {MAX_NODES:,} values"
 class _BoundedLoader(yaml.SafeLoader):
     _depth = _nodes = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         self._depth, self._nodes = self._depth + 1, self._nodes + 1
         if self._depth > MAX_DEPTH or self._nodes > MAX_NODES:
             cause = _TOO_DEEP if self._depth > MAX_DEPTH else _TOO_MANY
-            raise yaml.MarkedYAMLError(problem=cause, problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
+            raise yaml.MarkedYAMLError(problem=cause, problem_mark=self.get_mark())
         node = super().compose_node(parent, index)
         self._depth -= 1
         return node

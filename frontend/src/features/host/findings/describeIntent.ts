@@ -6,7 +6,7 @@ export type Intent = Schemas["Fix"]["intents"][number];
 const NOT_SETTINGS = new Set(["kind", "reason", "trade_off"]);
 
 /** Any kind of intent, including one that is newer than this page. */
-export function listFields(intent: { kind: string }): string {
+function listFields(intent: { kind: string }): string {
   const fields = Object.entries<unknown>(intent)
     .filter(
       ([key, value]) => !NOT_SETTINGS.has(key) && value !== false && String(value ?? "") !== "",
