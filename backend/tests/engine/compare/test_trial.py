@@ -92,6 +92,28 @@ def test_a_trade_off_is_left_to_a_person(old, new):
     assert play(old, new, old)[0] == [Call.ALTERNATE, Call.TRADE_OFF]
 
 
+def paced(pacing, *blocks):
+    return [[each.model_copy(update={"pacing": pacing}) for each in runs] for runs in blocks]
+
+
+@pytest.mark.parametrize("new", [block(p50=130.5, p99=200.5), block(1200, p50=130.5)])
+def test_a_slower_median_is_worth_it_when_the_mean_wait_cannot_have_grown(new):
+    calls, reason = play(*paced("closed", block(), new, block(), new))
+    assert calls == [Call.ALTERNATE, Call.ALTERNATE, Call.KEEP]
+    assert "The price is p50 latency +29.9%, because the waiting is shared more evenly" in reason
+
+    assert play(*paced("open", block(), new, block()))[0][-1] == Call.TRADE_OFF
+    strict = Targets(max_p50_ms=110)
+    assert play(*paced("closed", block(), new, block()), targets=strict)[0][-1] == Call.TRADE_OFF
+
+
+@pytest.mark.parametrize(
+    "new", [block(800, p50=130.5, p99=200.5), block(1200, p50=130.5, p99=900.5)]
+)
+def test_but_not_with_fewer_served_or_a_longer_tail(new):
+    assert play(*paced("closed", block(), new, block()))[0][-1] == Call.TRADE_OFF
+
+
 def test_noisy_runs_say_what_they_could_have_missed():
     noisy = [run(rps, 100.5, 300.5, 0) for rps in (700, 1300, 1000, 850, 1150)]
     calls, reason = play(noisy, noisy[::-1], noisy)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from itertools import chain
 from statistics import fmean
+from typing import NamedTuple
 
 from tunediff.engine.compare import wording
 from tunediff.engine.compare.changes import value_of
@@ -44,22 +45,30 @@ class Ruling(Model):
     """Of all the runs of each side."""
 
 
+class _Terms(NamedTuple):
+    """What decides whether a gain is worth its loss."""
+
+    broken_target: str | None
+    mean_wait_held: bool
+
+
 def rule_on(old: Sequence[Block], new: Sequence[Block], targets: Targets) -> Ruling:
     """Blocks are in the order of their measuring, which alternates and starts with the old."""
     before, after = [*chain(*old)], [*chain(*new)]
     comparison = compare(before, after)
+    terms = _Terms(_broken_target(before, after, targets), _mean_wait_held(comparison, after))
     if any(mismatch.blocks for mismatch in comparison.mismatches):
         call, reason = Call.NO_GAIN, "The runs were not the same test, so they show nothing."
     elif len(old) == 1:
-        call, reason = _first_look(comparison, _broken_target(before, after, targets))
+        call, reason = _first_look(comparison, terms)
     else:
-        call, reason = _later_look(comparison, old, new, _broken_target(before, after, targets))
+        call, reason = _later_look(comparison, old, new, terms)
     return Ruling(call=call, reason=reason, comparison=comparison)
 
 
-def _first_look(comparison: Comparison, broken: str | None) -> tuple[Call, str]:
+def _first_look(comparison: Comparison, terms: _Terms) -> tuple[Call, str]:
     better, worse = _shown(comparison)
-    call, reason = _weigh(better, worse, broken)
+    call, reason = _weigh(better, worse, terms)
     deciding = {Call.KEEP: better, Call.HARMFUL: worse}.get(call, [])
     if any(map(_beyond_drift, deciding)):
         return call, reason
@@ -67,11 +76,11 @@ def _first_look(comparison: Comparison, broken: str | None) -> tuple[Call, str]:
 
 
 def _later_look(
-    comparison: Comparison, old: Sequence[Block], new: Sequence[Block], broken: str | None
+    comparison: Comparison, old: Sequence[Block], new: Sequence[Block], terms: _Terms
 ) -> tuple[Call, str]:
     better, worse = _shown(comparison)
     # A loss needs less proof than a gain: doubt leaves the host as it was.
-    call, reason = _weigh([f for f in better if _always_ahead(f, old, new)], worse, broken)
+    call, reason = _weigh([f for f in better if _always_ahead(f, old, new)], worse, terms)
     if call in (Call.HARMFUL, Call.TRADE_OFF):
         return call, reason
     is_ahead = any(_always_ahead(figure, old, new) for figure in comparison.figures)
@@ -101,21 +110,41 @@ def _shown(comparison: Comparison) -> tuple[list[FigureChange], list[FigureChang
 
 
 def _weigh(
-    better: list[FigureChange], worse: list[FigureChange], broken: str | None
+    better: list[FigureChange], worse: list[FigureChange], terms: _Terms
 ) -> tuple[Call, str]:
-    """Fewer failures outrank latency, which leaves them out. So does far more throughput."""
     gains, losses = (", ".join(map(wording.moved, side)) for side in (better, worse))
     if not better:
         return (Call.HARMFUL, f"It made things worse: {losses}.") if worse else (Call.NO_GAIN, "")
     if not worse:
         return Call.KEEP, f"It helped: {gains}."
-    fewer_fail = any(figure.name in SHARES for figure in better)
-    if any(map(_counts_clients, worse)) or not (fewer_fail or any(map(_beyond_drift, better))):
+    worth_it = _why_worth_it(better, worse, terms)
+    if worth_it is None:
         return Call.TRADE_OFF, f"It is a trade-off for a person to make: {gains}, but {losses}."
-    if broken:
+    if broken := terms.broken_target:
         return Call.TRADE_OFF, f"It gave {gains}, but broke a target that was met: {broken}."
-    excuse = ", though latency before counted only those who were served" if fewer_fail else ""
-    return Call.KEEP, f"More clients are served: {gains}. The price is {losses}{excuse}."
+    return Call.KEEP, f"It helped: {gains}. The price is {losses}{worth_it}."
+
+
+def _why_worth_it(
+    better: list[FigureChange], worse: list[FigureChange], terms: _Terms
+) -> str | None:
+    """The end of the sentence that names the price, or None when a person must weigh it."""
+    if any(map(_counts_clients, worse)):
+        return None
+    if any(figure.name in SHARES for figure in better):
+        return ", though latency before counted only those who were served"
+    if any(map(_beyond_drift, better)):
+        return ""
+    if terms.mean_wait_held and [figure.name for figure in worse] == ["p50_ms"]:
+        return ", because the waiting is shared more evenly. Its mean did not grow"
+    return None
+
+
+def _mean_wait_held(comparison: Comparison, runs: Block) -> bool:
+    """By Little's law, the mean wait of a fixed number of clients is that number / throughput."""
+    served = next((f for f in comparison.figures if f.name == "ok_rps"), None)
+    is_closed = all(run.pacing == "closed" for run in runs)
+    return is_closed and served is not None and served.after >= served.before * (1 - served.margin)
 
 
 def _counts_clients(figure: FigureChange) -> bool:
