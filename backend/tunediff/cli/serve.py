@@ -33,9 +33,10 @@ def serve(
 
         from tunediff.server.accounts.service import issue_setup_token
         from tunediff.server.app import create_app
-        from tunediff.server.platform.heap import settle_heap
+        from tunediff.server.platform.heap import settle_heap, share_one_arena
         from tunediff.server.platform.turnstile import PacedHttp
 
+        share_one_arena()
         with open_runtime(settings, migrate=settings.embedded, service=True) as runtime:
             config = uvicorn.Config(
                 create_app(runtime),
