@@ -47,15 +47,15 @@ lint: build $(PYTHON_DEV_DEPS) ## Linters, type checkers and import rules
 	cd agent && (! gofmt -l . | grep .) && go vet ./... && go tool staticcheck ./...
 	cd frontend && npm run -s lint && npm run -s typecheck && npm run -s api:check
 
-test-agent: test-setup
+test-agent: test-setup ## The agent's tests alone
 	@[ $$(id -u) = 0 ] || echo 'LAB TESTS NOT RUN: the live agent tests need root' >&2
 	cd agent && go test -parallel 4 ./...
 
-test-frontend: $(NODE_DEPS)
+test-frontend: $(NODE_DEPS) ## The dashboard's unit tests alone
 	cd frontend && npm run -s test
 
 # Lab tests measure real load, so they get the machine to themselves.
-test-backend: lab-setup
+test-backend: lab-setup ## The engine's, server's and lab's tests alone
 	$(VENV)/pytest -q -n 2 -m 'not samples and not lab'
 	$(VENV)/pytest -q -m 'lab and not samples'
 

@@ -1,4 +1,4 @@
-"""The combined host as it comes, as an article would leave it, and as tuned by hand."""
+"""The combined host as it comes, as an article would leave it, and with the scenario's repair."""
 
 import resource
 from dataclasses import replace
