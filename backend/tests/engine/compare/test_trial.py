@@ -114,6 +114,26 @@ def test_but_not_with_fewer_served_or_a_longer_tail(new):
     assert play(*paced("closed", block(), new, block()))[0][-1] == Call.TRADE_OFF
 
 
+def test_more_served_to_the_same_clients_is_worth_a_somewhat_longer_tail():
+    new = block(1200, p99=400.5)
+    calls, reason = play(*paced("closed", block(), new, block(), new))
+    assert calls == [Call.ALTERNATE, Call.ALTERNATE, Call.KEEP]
+    assert "The price is p99 latency +33.3%, because the waiting is shared less evenly" in reason
+
+    assert play(*paced("open", block(), new, block()))[0][-1] == Call.TRADE_OFF
+    strict = Targets(max_p99_ms=350)
+    assert play(*paced("closed", block(), new, block()), targets=strict)[0][-1] == Call.TRADE_OFF
+    assert play(*paced("closed", block(), block(p99=400.5), block()))[0][-1] == Call.HARMFUL
+
+
+def test_a_longer_tail_is_harmful_once_the_lead_in_throughput_has_had_its_turns():
+    def noisy(rps, p99):
+        return [run(rps * k, 100.5, p99, 0) for k in (0.85, 1.15, 1, 0.92, 1.08)]
+
+    blocks = paced("closed", *[noisy(1000, 300.5), noisy(1070, 450.5)] * 3)
+    assert play(*blocks)[0] == [*[Call.ALTERNATE] * 4, Call.HARMFUL]
+
+
 def test_noisy_runs_say_what_they_could_have_missed():
     noisy = [run(rps, 100.5, 300.5, 0) for rps in (700, 1300, 1000, 850, 1150)]
     calls, reason = play(noisy, noisy[::-1], noisy)

@@ -25,6 +25,8 @@ BEYOND_DRIFT = 1.5
 """The factor between the nearest runs of two blocks that drift is not taken to explain."""
 MOST_BLOCKS = 3
 """Of each side."""
+MOST_SPREAD = 2
+"""The factor by which a percentile may grow as the price of a shorter mean wait."""
 _MANY_ERRORS = 0.01
 _ERRORS_BEYOND_DRIFT = 10
 
@@ -81,9 +83,11 @@ def _later_look(
     better, worse = _shown(comparison)
     # A loss needs less proof than a gain: doubt leaves the host as it was.
     call, reason = _weigh([f for f in better if _always_ahead(f, old, new)], worse, terms)
-    if call in (Call.HARMFUL, Call.TRADE_OFF):
+    ahead = [figure for figure in comparison.figures if _always_ahead(figure, old, new)]
+    may_pay = not terms.broken_target and _is_only_spread(ahead, worse, terms)
+    if call in (Call.HARMFUL, Call.TRADE_OFF) and not (may_pay and len(new) < MOST_BLOCKS):
         return call, reason
-    is_ahead = any(_always_ahead(figure, old, new) for figure in comparison.figures)
+    is_ahead = bool(ahead)
     if is_ahead and len(new) < len(old):
         return Call.ALTERNATE, "It was ahead of the old state both before and after."
     if call == Call.KEEP:
@@ -137,7 +141,18 @@ def _why_worth_it(
         return ""
     if terms.mean_wait_held and [figure.name for figure in worse] == ["p50_ms"]:
         return ", because the waiting is shared more evenly. Its mean did not grow"
+    if _is_only_spread(better, worse, terms):
+        return ", because the waiting is shared less evenly. Its mean fell"
     return None
+
+
+def _is_only_spread(gains: list[FigureChange], losses: list[FigureChange], terms: _Terms) -> bool:
+    """The same clients got more done, so they waited less in all, though some waited longer."""
+    return (
+        terms.mean_wait_held
+        and any(figure.name == "ok_rps" for figure in gains)
+        and not any(_counts_clients(f) or f.after > MOST_SPREAD * f.before for f in losses)
+    )
 
 
 def _mean_wait_held(comparison: Comparison, runs: Block) -> bool:
