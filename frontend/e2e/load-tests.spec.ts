@@ -44,6 +44,9 @@ test("dropped results get a verdict and are held to the host's targets", async (
   await drop(admin, { "after.txt": runs(2000, 2050, 1980) });
   const verdict = admin.getByRole("status", { name: "Verdict" });
   await expect(verdict).toContainText("Improved: successful requests +100.3%");
+  const asked = admin.waitForResponse(/comparison\?.*margin=0\.2$/);
+  await admin.getByLabel("Margin").selectOption("20");
+  expect((await asked).ok()).toBe(true);
 
   await admin.getByRole("button", { name: "Set targets" }).click();
   await dialog.getByLabel("Successful requests/s, at least").fill("1500");

@@ -24,6 +24,10 @@ test("a reviewer questions a line, the author revises it, and it goes stale", as
   await sysctl.getByRole("textbox").fill("Ours is <b>16384</b> elsewhere.");
   await sysctl.getByRole("button", { name: "Post" }).click();
   await expect(sysctl.getByRole("group", { name: "Thread" })).toContainText("<b>16384</b>");
+  const review = reviewer.getByRole("region", { name: "Review" });
+  await review.getByLabel("Comment").fill("Please match it.");
+  await review.getByRole("button", { name: "Request changes" }).click();
+  await expect(admin.getByText("A reviewer sent this back.")).toBeVisible();
 
   await admin.getByRole("button", { name: "Adjust edits" }).click();
   const value = admin.getByLabel("Value of net.core.somaxconn");
@@ -36,6 +40,7 @@ test("a reviewer questions a line, the author revises it, and it goes stale", as
   await expect(conversation).toContainText("Outdated");
   await conversation.getByRole("button", { name: "Resolve" }).click();
   expect(await readFile(await download(admin, "Shell script"), "utf8")).toContain("= 16384");
+  await admin.getByRole("button", { name: "Request review" }).click();
 
   await reviewer.getByRole("button", { name: "Compare revisions" }).click();
   await expect(reviewer.getByRole("dialog")).toContainText("→ 16384 on web-1");
@@ -48,4 +53,8 @@ test("a reviewer questions a line, the author revises it, and it goes stale", as
   await admin.reload();
   await admin.getByRole("button", { name: "Regenerate" }).click();
   await expect(admin.getByText("0 of 1 approval")).toBeVisible();
+
+  await admin.getByRole("button", { name: "Close change" }).click();
+  await admin.getByRole("dialog").getByRole("button", { name: "Close change" }).click();
+  await expect(admin.getByRole("region", { name: "Review" })).toContainText("Closed.");
 });

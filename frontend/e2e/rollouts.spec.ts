@@ -36,12 +36,13 @@ test("an approved change is applied to a real nginx by its agent, and rolled bac
     await dialog.getByRole("checkbox", { name: "web-1" }).check({ timeout: 60_000 });
     await expect(dialog).toContainText("Reloads nginx");
     await dialog.getByLabel("Confirm each host").selectOption("When I say so");
+    await dialog.getByLabel(/^Minutes until/).fill("4");
     expect(await faultsOf(admin)).toEqual([]);
     await dialog.getByRole("button", { name: "Apply to 1 host" }).click();
   });
 
   await test.step("the page shows the steps, the live values and the countdown", async () => {
-    await expect(rollout.getByRole("timer")).toContainText(/reverts by itself in \d+:\d\d/, {
+    await expect(rollout.getByRole("timer")).toContainText(/reverts by itself in [0-4]:\d\d/, {
       timeout: 60_000,
     });
     const steps = rollout.getByRole("list", { name: "Steps on web-1" });
@@ -59,9 +60,11 @@ test("an approved change is applied to a real nginx by its agent, and rolled bac
 
   await test.step("a rollback leaves the host as it was", async () => {
     await rollout.getByRole("button", { name: "Roll back" }).click();
+    await dialog.getByLabel("Reason").fill("Only a rehearsal");
     await dialog.getByRole("button", { name: "Roll back" }).click();
     await expect(rollout.getByRole("status")).toContainText("Rolled back", { timeout: 60_000 });
     await expect(admin.getByRole("region", { name: "Review" })).toContainText("Rolled back.");
+    await expect(admin.getByRole("region", { name: "Conversation" })).toContainText("rehearsal");
     expect(await onHost()).toBe(before);
   });
 });

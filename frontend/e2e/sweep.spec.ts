@@ -82,8 +82,10 @@ test("every page is accessible, fits a phone and shows hostile text as text", as
   const context = await browser.newContext();
   watchConsole(context);
   const stranger = await context.newPage();
-  await stranger.goto(`${server.url}/sign-in`);
-  await check("sign-in", stranger);
+  for (const address of ["/sign-in", "/invite#token=old", "/reset-password#token=old"]) {
+    await stranger.goto(server.url + address);
+    await check(address, stranger);
+  }
   await context.close();
   expect(faults).toEqual([]);
 });

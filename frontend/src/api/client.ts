@@ -13,6 +13,8 @@ export function setCsrfToken(token: string | null): void {
   csrfToken = token;
 }
 
+export const currentCsrfToken = () => csrfToken;
+
 api.use({
   onRequest({ request }) {
     if (csrfToken && request.method !== "GET") request.headers.set("X-CSRF-Token", csrfToken);

@@ -1,6 +1,6 @@
 import { Box, Burger } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { Suspense } from "react";
+import { Suspense, useEffect } from "react";
 import { Link, Outlet, ScrollRestoration, useLocation } from "react-router";
 
 import { Logo } from "@/components/Logo";
@@ -25,15 +25,16 @@ function Parts({ parts }: { parts: ShellPart[] }) {
 
 export function Shell() {
   const { nav, sidebar, banners } = useSlots();
-  const { pathname } = useLocation();
+  const { pathname, key } = useLocation();
   const [opened, { toggle, close }] = useDisclosure();
+  useEffect(close, [close, key]);
   return (
     <div className={classes.shell}>
       <a href="#main" className={classes.skip}>
         Skip to content
       </a>
       <nav aria-label="Main" className={classes.sidebar}>
-        <Link to="/" className={classes.home} onClick={close}>
+        <Link to="/" className={classes.home}>
           <Logo />
         </Link>
         <Burger
@@ -51,7 +52,6 @@ export function Shell() {
               key={entry.to}
               to={entry.to}
               className={classes.link}
-              onClick={close}
               aria-current={isCurrent(entry, pathname) ? "page" : undefined}
             >
               <entry.icon size={16} aria-hidden />

@@ -12,18 +12,21 @@ interface Props {
   hostId: string;
   value: string;
   onChange: (bundleId: string) => void;
+  analysedOnly?: boolean;
 }
 
 /** Chooses one of a host's bundles by its time. */
-export function BundleSelect({ label, hostId, value, onChange }: Props) {
+export function BundleSelect({ label, hostId, value, onChange, analysedOnly = false }: Props) {
   const bundles = useInfiniteQuery(bundleChoicesQuery(hostId));
   const choices = (bundles.data ?? []).map(({ id, started_at, finding_count: count, state }) => ({
     value: id,
+    disabled: analysedOnly && count === null,
     label: `${formatTime(started_at)} · ${count === null ? state : plural(count, "finding")}`,
   }));
   if (!choices.some((choice) => choice.value === value))
-    choices.push({ value, label: "This bundle" });
-  if (bundles.hasNextPage) choices.push({ value: OLDER, label: "List older bundles…" });
+    choices.push({ value, label: "This bundle", disabled: false });
+  if (bundles.hasNextPage)
+    choices.push({ value: OLDER, label: "List older bundles…", disabled: false });
   return (
     <NativeSelect
       aria-label={label}

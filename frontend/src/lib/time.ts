@@ -14,6 +14,9 @@ const STEPS = [
   { seconds: 60, one: "min", many: "min" },
 ];
 
+/** The zone in which a typed time is read: "Europe/Berlin". */
+export const localZone = () => absolute.resolvedOptions().timeZone;
+
 /** In the viewer's zone, which it names: "3 Mar 2026, 14:05:09 CET". */
 export function formatTime(iso: string): string {
   return absolute.format(new Date(iso));

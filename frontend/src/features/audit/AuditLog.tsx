@@ -12,6 +12,7 @@ import { Section } from "@/components/Section";
 import { EmptyState } from "@/components/States";
 import { Tag } from "@/components/Tag";
 import { Time } from "@/components/Time";
+import { localZone } from "@/lib/time";
 
 import { describeDetail, inWords, toFilters } from "./entries";
 
@@ -57,7 +58,7 @@ function Filters() {
         data={[{ value: "", label: "Any" }, ...names]}
       />
       <NativeSelect {...chosen("outcome")} label="Outcome" data={OUTCOMES} />
-      <TextInput {...typed("from")} type="date" label="From" />
+      <TextInput {...typed("from")} type="date" label={`From (${localZone()})`} />
       <TextInput {...typed("to")} type="date" label="To" />
     </Group>
   );

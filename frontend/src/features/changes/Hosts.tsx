@@ -7,6 +7,7 @@ import { Tag, type Tone } from "@/components/Tag";
 import { notifyError } from "@/lib/notify";
 
 import { act, type Change, type ChangeHost, may } from "./api";
+import { MarkRolledBack } from "./MarkRolledBack";
 
 interface Props {
   change: Change;
@@ -104,12 +105,16 @@ function LiveValues({ host }: { host: ChangeHost }) {
 function Mark({ change, host }: { change: Change; host: ChangeHost }) {
   const action = host.state === "pending" ? "mark-applied" : "mark-rolled-back";
   const body = { content_hash: change.content_hash, comment: "", host_ids: [host.id] };
-  const mark = useMutation({
-    mutationFn: () => act(change.id, action, body),
-    onError: notifyError,
-  });
+  const send = () => act(change.id, action, body);
+  const mark = useMutation({ mutationFn: send, onError: notifyError });
   if (host.state === "rolled-back" || !host.plan.changes.length || !may(change, action))
     return null;
+  if (action === "mark-rolled-back")
+    return (
+      <MarkRolledBack size="compact-xs" onConfirm={send}>
+        Rolled back here
+      </MarkRolledBack>
+    );
   return (
     <Button
       variant="default"
@@ -117,7 +122,7 @@ function Mark({ change, host }: { change: Change; host: ChangeHost }) {
       loading={mark.isPending}
       onClick={() => mark.mutate()}
     >
-      {action === "mark-applied" ? "Applied here" : "Rolled back here"}
+      Applied here
     </Button>
   );
 }

@@ -21,6 +21,7 @@ import { Tag } from "@/components/Tag";
 import { plural } from "@/lib/format";
 
 import { act, type Action, type Change, type ChangeState, madeHere, may, offerOf } from "./api";
+import { MarkRolledBack } from "./MarkRolledBack";
 
 const NEXT: Record<ChangeState, string> = {
   draft: "Read the diffs, then ask for a review.",
@@ -47,7 +48,6 @@ const BUTTONS: (ButtonProps & { action: Action })[] = [
   { action: "approve", children: "Approve", color: "green" },
   { action: "mark-applied", children: "Mark as applied" },
   { action: "request-changes", children: "Request changes", variant: "default" },
-  { action: "mark-rolled-back", children: "Mark as rolled back", variant: "default" },
 ];
 
 export function Review({ change }: { change: Change }) {
@@ -113,6 +113,14 @@ export function Review({ change }: { change: Change }) {
             onClick={() => decide.mutate(action)}
           />
         ))}
+        {offer("mark-rolled-back") && (
+          <MarkRolledBack
+            disabled={!may(change, "mark-rolled-back")}
+            onConfirm={() => decide.mutateAsync("mark-rolled-back")}
+          >
+            Mark as rolled back
+          </MarkRolledBack>
+        )}
         {[...refusals].map((refusal) => (
           <Text key={refusal} size="xs" c="dimmed">
             {refusal}

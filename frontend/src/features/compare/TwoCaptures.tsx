@@ -1,4 +1,4 @@
-import { Anchor, Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
+import { Anchor, Button, Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Columns2 } from "lucide-react";
 import { Link } from "react-router";
@@ -30,6 +30,7 @@ function Side({ name, capture, onChange }: SideProps) {
               label={`Bundle ${name}`}
               hostId={capture.host_id}
               value={capture.bundle_id}
+              analysedOnly
               onChange={onChange}
             />
             {capture.findings.map(({ priority, title }, index) => (
@@ -71,6 +72,11 @@ export default function TwoCaptures() {
           onChange={(right) => change({ right })}
         />
       </SimpleGrid>
+      {query.error && !data && (
+        <Button variant="default" mx="auto" onClick={() => change({ left: "", right: "" })}>
+          Choose both again
+        </Button>
+      )}
       {ready || query.error ? (
         <Loaded query={query}>
           {({ settings, measurements }) => (

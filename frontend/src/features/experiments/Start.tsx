@@ -82,7 +82,7 @@ function StartForm({ hostId, changeId, readiness, drivers }: FormProps) {
           warmup_seconds: Number(field("warmup")),
           seconds: Number(field("seconds")),
           repeats: Number(field("repeats")),
-          timeout_seconds: 10,
+          timeout_seconds: Number(field("timeout")),
         },
         max_rounds: Number(field("rounds")),
         max_minutes: Number(field("minutes")),
@@ -129,6 +129,7 @@ function StartForm({ hostId, changeId, readiness, drivers }: FormProps) {
         <Count name="warmup" label="Warm-up (s)" usual={30} min={0} max={3600} />
         <Count name="repeats" label="Runs" usual={5} min={3} max={20} />
         <Count name="seconds" label="Each run (s)" usual={15} min={3} max={3600} />
+        <Count name="timeout" label="Timeout (s)" usual={10} max={60} />
         <Count name="rounds" label="Most rounds" usual={changeId ? 1 : 8} max={30} />
         <Count name="minutes" label="Most minutes" usual={120} max={1440} />
       </SimpleGrid>

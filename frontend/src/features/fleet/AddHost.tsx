@@ -9,11 +9,14 @@ import { Time } from "@/components/Time";
 
 const TOKEN = { kind: "enroll", name: "Added from the fleet page", expires_in_days: 1 } as const;
 
-export function AddHost() {
+export const useEnrolment = () =>
+  useMutation({ mutationFn: () => unwrap(api.POST("/api/v1/tokens", { body: TOKEN })) });
+
+export type Enrolment = ReturnType<typeof useEnrolment>;
+
+/** The page owns the token, which is shown only once and so must outlive this form. */
+export function AddHost({ enrolment: create }: { enrolment: Enrolment }) {
   const isAdmin = useHasRole("admin");
-  const create = useMutation({
-    mutationFn: () => unwrap(api.POST("/api/v1/tokens", { body: TOKEN })),
-  });
   const issued = create.data;
   return (
     <Stack>
@@ -21,7 +24,7 @@ export function AddHost() {
       <ErrorAlert error={create.error} />
       {issued ? (
         <Text fz="sm" c="dimmed" role="status">
-          The command now holds a token. It is shown only now, and expires{" "}
+          The command now holds a token. It is shown until you leave this page, and expires{" "}
           <Time value={issued.expires_at} />.
         </Text>
       ) : (

@@ -8,7 +8,7 @@ import { loadDemo } from "@/api/demo";
 import { useHasRole } from "@/api/session";
 import { ErrorAlert } from "@/components/States";
 
-import { AddHost } from "./AddHost";
+import { AddHost, type Enrolment } from "./AddHost";
 
 interface WayProps {
   icon: LucideIcon;
@@ -34,7 +34,7 @@ function Way({ icon: Icon, title, text, children }: WayProps) {
   );
 }
 
-export function FirstRun() {
+export function FirstRun({ enrolment }: { enrolment: Enrolment }) {
   const demo = useMutation({ mutationFn: loadDemo });
   const [isAdmin, isEngineer] = [useHasRole("admin"), useHasRole("engineer")];
   return (
@@ -44,7 +44,7 @@ export function FirstRun() {
         title="Install the agent"
         text="It samples a host and uploads what it finds. This gives the most evidence, and diffs of the host’s own files."
       >
-        <AddHost />
+        <AddHost enrolment={enrolment} />
         <Group gap={8} mt="md">
           <Loader size={12} aria-hidden />
           <Text fz="sm" c="dimmed">

@@ -10,7 +10,7 @@ import { PageHeader } from "@/components/PageHeader";
 import { Loaded } from "@/components/States";
 import { plural } from "@/lib/format";
 
-import { AddHost } from "./AddHost";
+import { AddHost, type Enrolment, useEnrolment } from "./AddHost";
 import { fleetQuery, groupsQuery, hostsQuery } from "./api";
 import { useFilters } from "./filters";
 import { FindingGroups } from "./FindingGroups";
@@ -21,7 +21,7 @@ import { HostList } from "./HostList";
 import { ProvenGains, WaitingForMe } from "./Progress";
 import { StartHere } from "./StartHere";
 
-function Actions() {
+function Actions({ enrolment }: { enrolment: Enrolment }) {
   return (
     <>
       {useHasRole("engineer") && (
@@ -30,7 +30,7 @@ function Actions() {
         </Button>
       )}
       <DialogButton label="Add host" variant="default" leftSection={<Plus size={15} />}>
-        <AddHost />
+        <AddHost enrolment={enrolment} />
       </DialogButton>
     </>
   );
@@ -43,6 +43,7 @@ export function FleetPage() {
   const [firstSearch] = useState(filters.q.trim());
   usePrefetchQuery(groupsQuery(filters.tag));
   usePrefetchInfiniteQuery(hostsQuery({ ...filters, q: firstSearch }));
+  const enrolment = useEnrolment();
   const hosts = fleet.data?.hosts ?? 0;
   return (
     <>
@@ -53,12 +54,12 @@ export function FleetPage() {
             ? `${plural(hosts, "host")}, by worst open finding.`
             : fleet.data && "Add your first host in one of three ways."
         }
-        actions={hosts + (fleet.data?.retired_hosts ?? 0) > 0 && <Actions />}
+        actions={hosts + (fleet.data?.retired_hosts ?? 0) > 0 && <Actions enrolment={enrolment} />}
       />
       <Loaded query={fleet}>
         {(summary) =>
           summary.hosts + summary.retired_hosts === 0 ? (
-            <FirstRun />
+            <FirstRun enrolment={enrolment} />
           ) : (
             <Stack gap="xl">
               <Stack gap="sm">

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 
 import type { Schemas } from "@/api/client";
 import { Command } from "@/components/Command";
-import { EmptyState, LoadingState } from "@/components/States";
+import { EmptyState, ErrorState, LoadingState } from "@/components/States";
 
 import { bundlesQuery, hostQuery } from "./api";
 
@@ -20,6 +20,8 @@ export function Analysed({ hostId, children }: Props) {
   const bundles = useInfiniteQuery({ ...bundlesQuery(hostId), enabled: !host?.analysis });
   if (host?.analysis) return children(host.analysis);
   if (bundles.isPending) return <LoadingState />;
+  if (bundles.isLoadingError)
+    return <ErrorState error={bundles.error} onRetry={() => bundles.refetch()} />;
   return (
     <Paper withBorder>
       {bundles.data?.length ? (

@@ -6,6 +6,7 @@ import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { NextCommands } from "@/components/NextCommands";
 import { Section } from "@/components/Section";
+import { Loaded } from "@/components/States";
 import { plural } from "@/lib/format";
 
 import { Analysed } from "./Analysed";
@@ -19,7 +20,8 @@ import { Vitals } from "./Vitals";
 
 function Overview({ hostId, analysis }: { hostId: string; analysis: Schemas["Analysis"] }) {
   const { bundle_id, capture, checks, vitals } = analysis;
-  const report = useQuery(reportQuery(bundle_id)).data;
+  const query = useQuery(reportQuery(bundle_id));
+  const report = query.data;
   const missed = hindered(capture.collectors);
   const toChecks = (label: string) => (
     <Anchor component={Link} to={`/hosts/${hostId}/checks`} underline="always" inherit>
@@ -58,7 +60,7 @@ function Overview({ hostId, analysis }: { hostId: string; analysis: Schemas["Ana
           <NextCommands commands={report.next_commands} />
         </Section>
       )}
-      {report && <UseTable resources={report.resources} />}
+      <Loaded query={query}>{({ resources }) => <UseTable resources={resources} />}</Loaded>
       <Vitals bundleId={bundle_id} vitals={vitals} />
       <ResolvedFindings hostId={hostId} />
     </>

@@ -6,7 +6,7 @@ import { useNavigate, useSearchParams } from "react-router";
 
 import type { Schemas } from "@/api/client";
 import { hasStatus } from "@/api/errors";
-import { useHasRole, useSession } from "@/api/session";
+import { useHasRole } from "@/api/session";
 import { PageHeader } from "@/components/PageHeader";
 import { EmptyState, ErrorAlert } from "@/components/States";
 import { notifySuccess } from "@/lib/notify";
@@ -34,7 +34,6 @@ function UploadProgress({ fraction }: { fraction: number }) {
 function Importer() {
   const hostId = useSearchParams()[0].get("host");
   const navigate = useNavigate();
-  const { csrf_token } = useSession();
   const [given, setGiven] = useState<Given>({ text: "", files: [] });
   const [readAs, setReadAs] = useState<Upload["readAs"]>({});
   const [preview, setPreview] = useState<Schemas["ImportPreview"]>();
@@ -47,18 +46,12 @@ function Importer() {
       upload<Schemas["ImportPreview"]>(
         "/api/v1/imports/preview",
         { files, readAs: chosen, host: hostId ? { host_id: hostId } : null },
-        csrf_token,
         setProgress,
       ),
   });
   const save = useMutation({
     mutationFn: (host: Upload["host"]) =>
-      upload<Schemas["ImportReceipt"]>(
-        "/api/v1/imports",
-        { files, readAs, host },
-        csrf_token,
-        setProgress,
-      ),
+      upload<Schemas["ImportReceipt"]>("/api/v1/imports", { files, readAs, host }, setProgress),
     onSuccess: ({ host_id, duplicate }) => {
       notifySuccess(duplicate ? "The host already has this bundle." : "Saved.");
       void navigate(`/hosts/${host_id}`);

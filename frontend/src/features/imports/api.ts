@@ -1,7 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 
 import { api, unwrap } from "@/api/client";
-import { ApiError, problemToError } from "@/api/errors";
+import { postWithProgress } from "@/api/upload";
 
 import type { NamedFile } from "./files";
 
@@ -32,32 +32,14 @@ export interface Upload {
   host: { host_id: string } | { hostname: string } | null;
 }
 
-/** Through XMLHttpRequest, because fetch does not report an upload's progress. */
 export function upload<T>(
   path: "/api/v1/imports" | "/api/v1/imports/preview",
   { files, readAs, host }: Upload,
-  csrfToken: string | null,
   onProgress: (fraction: number) => void,
 ): Promise<T> {
   const query = new URLSearchParams(host ?? {});
   for (const [name, format] of Object.entries(readAs)) query.append("read_as", `${name}=${format}`);
   const form = new FormData();
   for (const { name, data } of files) form.append("files", data, name);
-  return new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    request.open("POST", `${path}?${query}`);
-    request.responseType = "json";
-    request.setRequestHeader("X-CSRF-Token", csrfToken ?? "");
-    request.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 0);
-    request.onload = () =>
-      request.status < 300
-        ? resolve(request.response as T)
-        : reject(problemToError(request.status, request.response));
-    request.onerror = () =>
-      reject(
-        new ApiError(0, "The upload broke off. It may be too large, or a file may have changed."),
-      );
-    onProgress(0);
-    request.send(form);
-  });
+  return postWithProgress(`${path}?${query}`, form, onProgress);
 }

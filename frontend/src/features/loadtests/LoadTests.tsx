@@ -1,10 +1,11 @@
-import { Select } from "@mantine/core";
+import { NativeSelect, Select } from "@mantine/core";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { LoadMore } from "@/components/LoadMore";
 import { Section } from "@/components/Section";
 import { Loaded } from "@/components/States";
+import { oneOf, useUrlState } from "@/lib/useUrlState";
 
 import { comparisonQuery, loadTestsQuery, verdictQuery } from "./api";
 import { VerdictTag } from "./Comparison";
@@ -12,6 +13,9 @@ import { History } from "./History";
 import { Results } from "./Results";
 import { idsOf, likeTheNewest } from "./runs";
 import { RunTable } from "./RunTable";
+
+const MARGINS = ["1", "2", "5", "10", "20"];
+const USUAL_MARGIN = "5";
 
 export function HostLoadTests({ hostId }: { hostId: string }) {
   const query = useInfiniteQuery(loadTestsQuery(hostId));
@@ -23,7 +27,18 @@ export function HostLoadTests({ hostId }: { hostId: string }) {
   const chosen = tests.filter(({ id }) => ids.includes(id));
   const [before, after] = [idsOf(chosen, "before"), idsOf(chosen, "after")];
   const enabled = before.length > 0 && after.length > 0;
-  const comparison = useQuery({ ...comparisonQuery(before, after), enabled });
+  const [param, change] = useUrlState();
+  const margin = oneOf(param("margin"), MARGINS) ?? USUAL_MARGIN;
+  const comparison = useQuery({ ...comparisonQuery(before, after, Number(margin) / 100), enabled });
+  const marginChoice = enabled && (
+    <NativeSelect
+      size="xs"
+      aria-label="Margin"
+      data={MARGINS.map((value) => ({ value, label: `Ignore changes under ${value}%` }))}
+      value={margin}
+      onChange={({ target }) => change({ margin: target.value })}
+    />
+  );
   return (
     <Loaded query={query}>
       {() => (
@@ -35,7 +50,12 @@ export function HostLoadTests({ hostId }: { hostId: string }) {
         >
           {tests.length > 1 && <History hostId={hostId} tests={tests} />}
           {tests.length > 0 && (
-            <Section title="Runs" description="The ticked runs are compared." variant="flush">
+            <Section
+              title="Runs"
+              description="The ticked runs are compared."
+              actions={marginChoice}
+              variant="flush"
+            >
               <RunTable
                 tests={tests}
                 choice={{ ids, onChange: (ids) => setChoice({ newest, ids }) }}
@@ -55,8 +75,8 @@ interface ChangeProps {
 }
 
 export function ChangeLoadTests({ changeId, hosts }: ChangeProps) {
-  const [chosen, setChosen] = useState<string | null>(null);
-  const hostId = chosen ?? hosts[0]?.id;
+  const [param, change] = useUrlState();
+  const hostId = (hosts.find(({ id }) => id === param("host")) ?? hosts[0])?.id;
   return (
     <>
       {hosts.length > 1 && (
@@ -64,12 +84,12 @@ export function ChangeLoadTests({ changeId, hosts }: ChangeProps) {
           label="Load tests of"
           data={hosts.map(({ id, name }) => ({ value: id, label: name }))}
           value={hostId}
-          onChange={setChosen}
+          onChange={(host) => change({ host: host ?? "" })}
           allowDeselect={false}
           searchable
         />
       )}
-      {hostId && <ChangeOnHost hostId={hostId} changeId={changeId} />}
+      {hostId && <ChangeOnHost key={hostId} hostId={hostId} changeId={changeId} />}
     </>
   );
 }

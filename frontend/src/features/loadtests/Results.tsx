@@ -93,6 +93,7 @@ export function Results({
         onClose={() => setFiles(null)}
         title="Add a load-test result"
         size="lg"
+        closeOnClickOutside={false}
       >
         <UploadForm
           hostId={hostId}

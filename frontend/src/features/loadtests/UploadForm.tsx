@@ -1,4 +1,13 @@
-import { Button, FileInput, Group, Stack, Tabs, Textarea, TextInput } from "@mantine/core";
+import {
+  Button,
+  FileInput,
+  Group,
+  Progress,
+  Stack,
+  Tabs,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
@@ -6,6 +15,7 @@ import { useState } from "react";
 import { ErrorAlert } from "@/components/States";
 import { plural } from "@/lib/format";
 import { notifySuccess } from "@/lib/notify";
+import { localZone } from "@/lib/time";
 
 import { addFigures, type Destination, type Phase, uploadResult } from "./api";
 import { dropHandlers } from "./drop";
@@ -39,16 +49,18 @@ export function UploadForm({ hostId, changeId, initialPhase, initialFiles, onDon
   const [text, setText] = useInputState("");
   const [figures, setFigures] = useState<Partial<Record<keyof typeof FIGURES, number | null>>>({});
   const [ended, setEnded] = useInputState("");
+  const [progress, setProgress] = useState(0);
   const fromFiles = tab === "output" && files.length > 0;
 
   /** Files that are refused stay in the form, with their causes. The others are stored. */
   async function sendFiles(destination: Destination) {
     const refused = new Map<File, string>();
     let count = 0;
-    for (const file of files) {
+    for (const [index, file] of files.entries()) {
       const ended_at = new Date(file.lastModified).toISOString();
       const query = { ...destination, name: file.name.slice(0, 200), ended_at };
-      await uploadResult(hostId, file, query).then(
+      const onProgress = (fraction: number) => setProgress((index + fraction) / files.length);
+      await uploadResult(hostId, file, query, onProgress).then(
         ({ items }) => (count += items.length),
         (error: Error) => refused.set(file, `${file.name}: ${error.message}`),
       );
@@ -67,7 +79,7 @@ export function UploadForm({ hostId, changeId, initialPhase, initialFiles, onDon
       const query = { ...destination, ended_at: ended ? new Date(ended).toISOString() : undefined };
       const { items } = await (tab === "figures"
         ? addFigures(hostId, { tool: "typed in", ...figures }, query)
-        : uploadResult(hostId, new Blob([text]), { ...query, name: "Pasted output" }));
+        : uploadResult(hostId, new Blob([text]), { ...query, name: "Pasted output" }, setProgress));
       return items.length;
     },
     onSuccess: (count) => {
@@ -132,11 +144,14 @@ export function UploadForm({ hostId, changeId, initialPhase, initialFiles, onDon
           <TextInput
             type="datetime-local"
             step={1}
-            label="When the test ended"
+            label={`When the test ended (${localZone()})`}
             description="Optional. With it, the host’s captures from that time stand beside the run."
             value={ended}
             onChange={setEnded}
           />
+        )}
+        {upload.isPending && tab === "output" && (
+          <Progress value={progress * 100} aria-label="Upload" />
         )}
         <ErrorAlert error={upload.error} />
         <Group justify="flex-end" gap="xs">

@@ -2,6 +2,7 @@ import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 
 import { api, type Schemas, unwrap } from "@/api/client";
 import { pagedQuery } from "@/api/paging";
+import { postWithProgress } from "@/api/upload";
 
 export type LoadTest = Schemas["LoadTestOut"];
 export type Phase = Schemas["LoadTestPhase"];
@@ -30,11 +31,13 @@ export function loadTestsQuery(hostId: string, changeId?: string) {
   );
 }
 
-export function comparisonQuery(before: string[], after: string[]) {
+export function comparisonQuery(before: string[], after: string[], margin: number) {
   return queryOptions({
-    queryKey: ["load-test-comparison", before, after],
+    queryKey: ["load-test-comparison", before, after, margin],
     queryFn: () =>
-      unwrap(api.GET("/api/v1/load-tests/comparison", { params: { query: { before, after } } })),
+      unwrap(
+        api.GET("/api/v1/load-tests/comparison", { params: { query: { before, after, margin } } }),
+      ),
     placeholderData: keepPreviousData,
   });
 }
@@ -81,16 +84,15 @@ export function hostChangesQuery(hostId: string) {
   });
 }
 
-export function uploadResult(hostId: string, content: Blob, query: Destination) {
-  return unwrap(
-    api.POST("/api/v1/hosts/{host_id}/load-tests", {
-      params: { path: { host_id: hostId }, query },
-      // The bytes go as they are, so the server sees the file's real encoding.
-      body: "",
-      bodySerializer: () => content,
-      headers: { "Content-Type": "application/octet-stream" },
-    }),
-  );
+export function uploadResult(
+  hostId: string,
+  content: Blob,
+  destination: Destination,
+  onProgress: (fraction: number) => void,
+) {
+  const query = new URLSearchParams(Object.entries(destination).filter(([, value]) => value));
+  const url = `/api/v1/hosts/${hostId}/load-tests?${query}`;
+  return postWithProgress<{ items: LoadTest[] }>(url, content, onProgress);
 }
 
 export function addFigures(hostId: string, body: TypedFigures, query: Destination) {

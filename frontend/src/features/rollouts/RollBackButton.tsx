@@ -1,4 +1,5 @@
-import { Stack, Text } from "@mantine/core";
+import { Stack, Text, TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
 
 import { ConfirmButton } from "@/components/ConfirmButton";
 import { plural } from "@/lib/format";
@@ -8,6 +9,7 @@ import { describeDisruptions, restartsIn } from "./words";
 
 /** For one host, or for all that may have the change. */
 export function RollBackButton({ rollout, only }: { rollout: Rollout; only?: Attempt }) {
+  const [reason, setReason] = useInputState("");
   const hosts = (only ? [only] : rollout.attempts).filter((attempt) => attempt.can_roll_back);
   const [first] = hosts;
   if (!first) return null;
@@ -26,10 +28,11 @@ export function RollBackButton({ rollout, only }: { rollout: Rollout; only?: Att
           </Text>
           {restartsIn(hosts) && <Text inherit>A restart drops connections.</Text>}
           {rollout.active && <Text inherit>The rollout stops too.</Text>}
+          <TextInput label="Reason" maxLength={10_000} value={reason} onChange={setReason} />
         </Stack>
       }
       confirmLabel="Roll back"
-      onConfirm={() => rollBack(rollout.id, only && [only.host_id])}
+      onConfirm={() => rollBack(rollout.id, reason, only && [only.host_id])}
     >
       {only || rollout.attempts.length === 1 ? "Roll back" : "Roll back all"}
     </ConfirmButton>

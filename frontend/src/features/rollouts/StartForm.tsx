@@ -7,12 +7,14 @@ import { type Fields, Form } from "@/components/Form";
 import { Loaded } from "@/components/States";
 import type { ChangeLeadProps } from "@/lib/features";
 import { formatDuration, plural } from "@/lib/format";
+import { localZone } from "@/lib/time";
 
 import { type Candidate, previewQuery, startRollout } from "./api";
 import { HostOrder } from "./HostOrder";
 import { restartsIn } from "./words";
 
 const SOAKS = [60, 300, 900, 1800, 3600];
+const MOST_MINUTES = 24 * 60;
 
 export function StartForm({ change, onStarted }: ChangeLeadProps & { onStarted: () => void }) {
   const query = useQuery(previewQuery(change.id));
@@ -56,10 +58,11 @@ function Choices({ changeId, hash, hosts, onStarted }: Props) {
         batch_size: batchSize,
         hold: field("confirm") === "hold",
         soak_seconds: Number(field("confirm")) || 0,
+        confirm_seconds: Number(field("revert")) * 60 || null,
         window: inWindow
           ? { start: field("start"), end: field("end"), time_zone: field("zone") }
           : null,
-        comment: "",
+        comment: field("comment"),
       }),
     onSuccess: onStarted,
   });
@@ -109,6 +112,14 @@ function Choices({ changeId, hash, hosts, onStarted }: Props) {
               { value: "hold", label: "When I say so" },
             ]}
           />
+          <TextInput
+            name="revert"
+            label="Minutes until an unconfirmed host reverts"
+            description="By default 5 after the soak, or 30 when you confirm. The host’s own limit wins if it is lower."
+            type="number"
+            min={1}
+            max={MOST_MINUTES}
+          />
           {chosen.length > 2 && (
             <TextInput
               label="Hosts at a time, after the canary"
@@ -127,6 +138,7 @@ function Choices({ changeId, hash, hosts, onStarted }: Props) {
             onChange={setInWindow}
           />
           {inWindow && <WindowFields />}
+          <TextInput name="comment" label="Comment" maxLength={10_000} />
         </Form>
       )}
     </Stack>
@@ -134,8 +146,7 @@ function Choices({ changeId, hash, hosts, onStarted }: Props) {
 }
 
 function WindowFields() {
-  const here = new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const zones = [...new Set([here, "UTC", ...Intl.supportedValuesOf("timeZone")])];
+  const zones = [...new Set([localZone(), "UTC", ...Intl.supportedValuesOf("timeZone")])];
   return (
     <>
       <SimpleGrid cols={{ base: 1, xs: 2 }}>

@@ -41,8 +41,8 @@ export function actOn(rollout_id: string, action: "confirm" | "cancel") {
   return unwrap(api.POST(`/api/v1/rollouts/{rollout_id}/${action}`, { params }));
 }
 
-export function rollBack(rollout_id: string, host_ids?: string[]) {
+export function rollBack(rollout_id: string, comment: string, host_ids?: string[]) {
   const params = { path: { rollout_id } };
-  const body = { host_ids, comment: "" };
+  const body = { host_ids, comment };
   return unwrap(api.POST("/api/v1/rollouts/{rollout_id}/roll-back", { params, body }));
 }

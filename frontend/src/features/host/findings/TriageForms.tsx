@@ -5,6 +5,7 @@ import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import { type Fields, Form } from "@/components/Form";
 import { Loaded } from "@/components/States";
+import { localZone } from "@/lib/time";
 
 import { type Finding, hostQuery, setFindingState } from "../api";
 
@@ -33,7 +34,6 @@ export function SnoozeForm({ finding, onDone }: Props) {
     },
     onSuccess: onDone,
   });
-  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return (
     <Form action={snooze} submitLabel="Snooze">
       <Text fz="sm">Until then it does not count and notifies nobody, even if it gets worse.</Text>
@@ -44,7 +44,7 @@ export function SnoozeForm({ finding, onDone }: Props) {
         onChange={(event) => setHours(event.target.value)}
       />
       {hours === CUSTOM && (
-        <TextInput name="until" type="datetime-local" label={`Until (${zone})`} required />
+        <TextInput name="until" type="datetime-local" label={`Until (${localZone()})`} required />
       )}
       <TextInput name="note" label="Note" maxLength={1000} />
     </Form>
