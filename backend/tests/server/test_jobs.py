@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 from fastapi.testclient import TestClient
-from sqlalchemy import delete, update
+from sqlalchemy import delete, event, update
 from sqlalchemy.orm import sessionmaker
 
 from lab.processes import free_port, running
@@ -75,6 +75,18 @@ def test_one_of_many_claims_wins(unattended, monkeypatch):
     with ThreadPoolExecutor(4) as pool:
         claims = list(pool.map(lambda _: Runner(unattended.sessions).claim(), range(4)))
     assert [job.attempts for job in claims if job] == [1]
+
+
+def test_a_worker_whose_job_was_taken_runs_the_one_that_came_meanwhile(unattended, monkeypatch):
+    def overtake(*_):
+        add_job(unattended, monkeypatch, lambda *_: None)
+        Runner(unattended.sessions).run_next()
+
+    add_job(unattended, monkeypatch, lambda *_: None)
+    slow = sessionmaker(unattended.runtime.engine, expire_on_commit=False)
+    event.listen(slow, "do_orm_execute", overtake, once=True)
+    Runner(slow).run_next()
+    assert unattended.count(Job) == 0
 
 
 def test_organisations_take_turns_and_the_awaited_go_first(unattended):

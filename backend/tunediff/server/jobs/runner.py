@@ -30,7 +30,8 @@ class Runner:
         self._served = UUID(int=0)
 
     def run_next(self) -> None:
-        if job := self.claim():
+        # A worker nudged for a later job may take ours, and its own is too new for our first look.
+        if job := self.claim() or self.claim():
             fields = {"job_id": job.id, "job": job.kind, "attempt": job.attempts}
             with log_context(request_id=job.request_id, **fields):
                 _run(self._sessions, job)
