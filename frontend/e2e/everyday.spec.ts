@@ -36,10 +36,12 @@ test("a host's page shows its resources, checks and charts with one cursor", asy
 
 test("a change for two hosts is approved, and marked host by host", async ({ admin, server }) => {
   const dialog = admin.getByRole("dialog");
-  const review = admin.getByRole("region", { name: "Review" });
+  const review = admin.getByRole("region", { name: "Review", exact: true });
   const press = (name: string) => admin.getByRole("button", { name, exact: true }).click();
   for (const name of ["web-1", "web-2"]) await server.addHost(name, "somaxconn");
-  await expect(admin.getByRole("table", { name: "Hosts" }).getByText("P0")).toHaveCount(2);
+  await expect(
+    admin.getByRole("table", { name: "Hosts" }).getByRole("row", { name: /P0/ }),
+  ).toHaveCount(2);
   await admin.getByRole("button", { name: /^Fix all: .*somaxconn/ }).click();
   await press("Create draft for 2 hosts");
 

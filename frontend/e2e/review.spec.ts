@@ -24,7 +24,7 @@ test("a reviewer questions a line, the author revises it, and it goes stale", as
   await sysctl.getByRole("textbox").fill("Ours is <b>16384</b> elsewhere.");
   await sysctl.getByRole("button", { name: "Post" }).click();
   await expect(sysctl.getByRole("group", { name: "Thread" })).toContainText("<b>16384</b>");
-  const review = reviewer.getByRole("region", { name: "Review" });
+  const review = reviewer.getByRole("region", { name: "Review", exact: true });
   await review.getByLabel("Comment").fill("Please match it.");
   await review.getByRole("button", { name: "Request changes" }).click();
   await expect(admin.getByText("A reviewer sent this back.")).toBeVisible();
@@ -56,5 +56,5 @@ test("a reviewer questions a line, the author revises it, and it goes stale", as
 
   await admin.getByRole("button", { name: "Close change" }).click();
   await admin.getByRole("dialog").getByRole("button", { name: "Close change" }).click();
-  await expect(admin.getByRole("region", { name: "Review" })).toContainText("Closed.");
+  await expect(admin.getByRole("region", { name: "Review", exact: true })).toContainText("Closed.");
 });

@@ -60,7 +60,7 @@ function Overview({ hostId, analysis }: { hostId: string; analysis: Schemas["Ana
           <NextCommands commands={report.next_commands} />
         </Section>
       )}
-      <Loaded query={query}>{({ resources }) => <UseTable resources={resources} />}</Loaded>
+      <Loaded query={query}>{() => report && <UseTable resources={report.resources} />}</Loaded>
       <Vitals bundleId={bundle_id} vitals={vitals} />
       <ResolvedFindings hostId={hostId} />
     </>
