@@ -18,7 +18,7 @@ from tunediff.engine.facts.tomcat import REQUEST_THREADS, Tomcat
 from tunediff.engine.facts.usage import cores_allowed
 from tunediff.engine.formats.observed import Namespace
 
-_HOST_FULL = 0.85
+HOST_FULL = 0.85
 # On a full host, the share of the CPUs from which it is its own load, and not a neighbour's.
 _OWN_PART = 0.45
 _COMPILER_THREADS = ("C1 Compiler", "C2 Compiler")
@@ -56,11 +56,11 @@ class Backend:
     @cached_property
     def cpu_bound(self) -> bool:
         """Whether requests wait for CPU, when a full pool is only where they do their waiting."""
-        host_full = self.cpu is not None and self.cpu.busy.mean >= _HOST_FULL
+        host_full = self.cpu is not None and self.cpu.busy.mean >= HOST_FULL
         if self.cores_used is None or not self.cores:
             meters = (self.app.gauge(f"{whose}.cpu.usage") for whose in ("process", "system"))
-            return host_full or any(meter and meter.mean >= _HOST_FULL for meter in meters)
-        if self.cores_used >= (_OWN_PART if host_full else _HOST_FULL) * self.cores:
+            return host_full or any(meter and meter.mean >= HOST_FULL for meter in meters)
+        if self.cores_used >= (_OWN_PART if host_full else HOST_FULL) * self.cores:
             return True
         running = self.app.thread_level("running", *REQUEST_THREADS)
         return running is not None and typical(running) >= max(2 * self.cores, self.busy / 4)

@@ -139,6 +139,14 @@ def test_waiting_on_a_host_that_is_out_of_cpu_changes_nothing():
     assert (outcome(report, RULE)[0].status, report.changes) == ("passed", ())
 
 
+@pytest.mark.parametrize(
+    ("busy", "blamed"), [(0.83, RULE), (0.87, "cpu-saturated"), (0.95, "cpu-saturated")]
+)
+def test_a_queue_is_put_down_to_the_pool_or_to_the_cpu_at_any_load(busy, blamed):
+    host = starved_pool(cores=1.1, database_cores=0.3).cpu(busy).pressure("cpu", 0.7)
+    assert {found.rule for found in host.analyze().findings} & {RULE, "cpu-saturated"} == {blamed}
+
+
 def test_an_unmeasured_pool_is_a_skip():
     check, _ = outcome(AppHost().app(pool=10).without("sockets").analyze(), RULE)
     assert (check.status, "Actuator" in check.reason) == ("skipped", True)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
+from tunediff.engine.facts.backends import HOST_FULL, Backends
 from tunediff.engine.facts.cpu import Cpu
 from tunediff.engine.facts.host import Host, Missing
 from tunediff.engine.facts.measures import Level, level
@@ -27,13 +28,17 @@ from tunediff.engine.rules.wording import percent
 
 class Limits(Thresholds):
     busy: float = Field(0.9, description="Share of the available CPU time that is used.")
+    busy_with_queue: float = Field(
+        HOST_FULL, description="The same, while requests queue in Tomcat or its pool."
+    )
     stalled: float = Field(0.25, description="Share of time in which a thread waited for a CPU.")
     runnable: float = Field(1.25, description="Runnable threads for each core that make a queue.")
 
 
 @rule("cpu-saturated", reference="Linux: accounting/psi", seen_live=True)
 def check(host: Host, cpu: Cpu, limits: Limits) -> Iterator[Outcome]:
-    if cpu.busy.mean < max(limits.busy * (1 - cpu.share("steal").mean), 0.5):
+    full = min(limits.busy, limits.busy_with_queue) if _requests_queue(host) else limits.busy
+    if cpu.busy.mean < max(full * (1 - cpu.share("steal").mean), 0.5):
         return
     metrics = host.observed.metrics
     stalls = stalled_on(metrics, "cpu")
@@ -41,7 +46,7 @@ def check(host: Host, cpu: Cpu, limits: Limits) -> Iterator[Outcome]:
     if stalls is None and runnable is None:
         raise Missing("The run queue was not measured.", "Run `nproc; vmstat 1 10` under load.")
 
-    proof = [measured.share("CPU busy", cpu.busy, f"at least {percent(limits.busy)}")]
+    proof = [measured.share("CPU busy", cpu.busy, f"at least {percent(full)}")]
     # The program that reads the count is itself runnable.
     queue_from = limits.runnable * (cpu.cores or 1) + 1
     if stalls:
@@ -71,13 +76,21 @@ def check(host: Host, cpu: Cpu, limits: Limits) -> Iterator[Outcome]:
         seen_under=host.need(Workloads).under(TRAFFIC),
     )
     generating = cores_used(host.observed, generators(host.observed))
-    if generating and cpu.cores and cpu.busy.mean - generating / cpu.cores < limits.busy:
+    if generating and cpu.cores and cpu.busy.mean - generating / cpu.cores < full:
         reason = (
             f"TuneDiff's load generator used {measured.cores(generating)}, and the rest would not "
             "fill the CPUs. Drive the load from another host."
         )
         finding = finding.model_copy(update={"priority": Priority.P2, "priority_reason": reason})
     yield Symptom(finding, ("context-switches:host",))
+
+
+def _requests_queue(host: Host) -> bool:
+    """The rules for threads and pools leave such a queue to this one."""
+    backends = host.find(Backends)
+    return backends is not None and any(
+        backend.cpu_bound and (backend.queued or backend.pool_exhausted) for backend in backends.all
+    )
 
 
 def _unseen(host: Host, cpu: Cpu) -> str:
