@@ -82,7 +82,7 @@ export default function Plot({ series, height, syncId }: Props) {
           stroke="var(--td-bad)"
           strokeDasharray="4 4"
           label={{
-            value: `threshold ${formatQuantity(threshold, unit)}`,
+            value: formatQuantity(threshold, unit),
             position: "insideBottomRight",
             fontSize: 11,
             fill: "var(--td-bad)",

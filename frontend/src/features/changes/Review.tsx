@@ -143,7 +143,9 @@ export function Review({ change }: { change: Change }) {
               title="Close this change?"
               message="It stays on record and cannot be reopened. Its findings can go into a new change."
               confirmLabel="Close change"
-              onConfirm={() => send("close")}
+              onConfirm={() =>
+                act(change.id, "close", { content_hash: change.content_hash, comment })
+              }
             >
               Close change
             </ConfirmButton>
