@@ -47,7 +47,14 @@ def _made(world, path, **request):
 
 
 def _listed(world, path):
-    return ok(world.admin.get(f"/api/v1{path}"))["items"]
+    """Page by page, because the fuzzer makes hundreds of members."""
+    params = {}
+    while True:
+        page = ok(world.admin.get(f"/api/v1{path}", params=params))
+        yield from page["items"]
+        if not page.get("next"):
+            return
+        params = {"cursor": page["next"]}
 
 
 def organisation_id(world):
@@ -60,7 +67,7 @@ def user_id(world):
 
 def member_id(world):
     user = world.user("viewer").user_id
-    return next(m["id"] for m in _listed(world, "/members?limit=200") if m["user"]["id"] == user)
+    return next(m["id"] for m in _listed(world, "/members") if m["user"]["id"] == user)
 
 
 def invitation_id(world):
@@ -77,11 +84,11 @@ def host_id(world):
 
 
 def bundle_id(world):
-    return _listed(world, f"/hosts/{world.host.id}/bundles")[0]["id"]
+    return next(_listed(world, f"/hosts/{world.host.id}/bundles"))["id"]
 
 
 def finding_id(world):
-    return _listed(world, f"/hosts/{world.host.id}/findings")[0]["id"]
+    return next(_listed(world, f"/hosts/{world.host.id}/findings"))["id"]
 
 
 def change_id(world):
