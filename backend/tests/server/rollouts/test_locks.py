@@ -12,10 +12,16 @@ from tests.server.harness import eventually, ok
 from tests.server.rollouts.scenes import Scene
 from tunediff.server.agents.models import Order
 from tunediff.server.changes.models import Change
-from tunediff.server.hosts.models import Host
+from tunediff.server.hosts.models import Host, HostTag
+from tunediff.server.jobs.models import Job, JobState
 from tunediff.server.platform.database import lock
 
 pytestmark = pytest.mark.parametrize("server", ["postgres"], indirect=True)
+
+
+def wait_until_blocking(db):
+    blocked = "SELECT count(*) FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+    eventually(lambda: db.scalar(text(blocked)))
 
 
 def assert_waits_for_the_host_first(server, host_id, request):
@@ -23,10 +29,7 @@ def assert_waits_for_the_host_first(server, host_id, request):
     with ThreadPoolExecutor() as pool, server.sessions.begin() as db:
         lock(db, db.get_one(Host, UUID(host_id)))
         pool.submit(request)
-        blocked = (
-            "SELECT count(*) FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
-        )
-        eventually(lambda: db.scalar(text(blocked)))
+        wait_until_blocking(db)
         assert db.scalars(select(Order.id).with_for_update(nowait=True)).all()
 
 
@@ -56,3 +59,26 @@ def test_cancelling_load_waits_for_the_host(server, admin):
     path = f"/api/v1/load-runs/{run['id']}"
     assert_waits_for_the_host_first(server, machine.id, lambda: admin.post(f"{path}/cancel"))
     assert ok(admin.get(path))["state"] == "cancelled"
+
+
+@pytest.mark.parametrize("held", ["a change", "a new row of a host"])
+def test_removing_the_demo_waits_for_a_worker_and_holds_nothing_it_needs(server, admin, held):
+    ok(admin.post("/api/v1/demo"))
+    server.settle()
+    with server.sessions.begin() as db:
+        host = db.scalars(select(Host).filter_by(hostname="demo-shop-1")).one()
+        owner, payload = host.organisation_id, {"host_id": str(host.id)}
+        db.add(Job(organisation_id=owner, kind="held", payload=payload, state=JobState.FAILED))
+    with ThreadPoolExecutor() as pool:
+        with server.sessions.begin() as db:
+            if held == "a change":
+                lock(db, db.scalars(select(Change)).first())
+            else:
+                db.add(HostTag(organisation_id=owner, host_id=host.id, name="late"))
+                db.flush()
+            removal = pool.submit(admin.delete, "/api/v1/demo")
+            wait_until_blocking(db)
+            for wanted in (select(Host.id).filter_by(id=host.id), select(Job.id)):
+                assert db.scalar(wanted.with_for_update(key_share=True, nowait=True))
+        assert removal.result(60).status_code == 204
+    assert [server.count(model) for model in (Host, Change, Job)] == [0, 0, 0]

@@ -16,7 +16,7 @@ from tunediff.server.findings.models import Finding
 from tunediff.server.hosts.models import Host, HostTag
 from tunediff.server.jobs.models import Job
 from tunediff.server.loadtests.models import LoadTest, LoadTestFile
-from tunediff.server.platform.database import lock
+from tunediff.server.platform.database import lock, lock_to_delete
 from tunediff.server.platform.errors import ConflictError
 from tunediff.server.platform.models import now
 
@@ -61,15 +61,14 @@ def upload(db: Session, host: Host, recording: str, started_at: datetime) -> Non
 
 def remove(db: Session, organisation_id: UUID) -> None:
     """A change that also covers real hosts stays, without the demo's."""
-    demo = select(Host).filter_by(organisation_id=organisation_id, is_demo=True)
-    rows = db.scalars(demo.order_by(Host.id)).all()
-    for host in rows:
-        lock(db, host)
-    hosts = [host.id for host in rows]
-    changes = db.scalars(select(ChangeHost.change_id).where(ChangeHost.host_id.in_(hosts))).all()
+    is_demo = (Host.organisation_id == organisation_id) & Host.is_demo
+    covering = select(ChangeHost.change_id).join(Host, Host.id == ChangeHost.host_id).where(is_demo)
+    # Changes before hosts, as everywhere. Then again, for any that was made during the wait.
+    lock_to_delete(db, Change, Change.id.in_(covering))
+    hosts = lock_to_delete(db, Host, is_demo)
+    changes = lock_to_delete(db, Change, Change.id.in_(covering))
     files = db.scalars(select(LoadTest.file_id).where(LoadTest.host_id.in_(hosts))).all()
     captures = db.scalars(select(Bundle.id).where(Bundle.host_id.in_(hosts))).all()
-    _drop_jobs(db, organisation_id, {str(key) for key in (*hosts, *captures)})
     # These refer to bundles or hosts without a cascade, which is how they pin them.
     for model in (LoadTest, ChangePlan, ChangeHost, Finding):
         db.execute(delete(model).where(model.host_id.in_(hosts)))
@@ -77,6 +76,8 @@ def remove(db: Session, organisation_id: UUID) -> None:
     emptied = ~exists().where(ChangeHost.change_id == Change.id)
     db.execute(delete(Change).where(Change.id.in_(changes), emptied))
     db.execute(delete(Host).where(Host.id.in_(hosts)))
+    # Last, because a worker takes its job's row last, and the other order can deadlock.
+    _drop_jobs(db, organisation_id, {str(key) for key in (*hosts, *captures)})
 
 
 def _drop_jobs(db: Session, organisation_id: UUID, ids: set[str]) -> None:

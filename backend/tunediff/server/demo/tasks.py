@@ -24,6 +24,7 @@ from tunediff.server.loadtests import service as load_tests
 from tunediff.server.loadtests.files import MAX_FILE_BYTES, ResultFile
 from tunediff.server.loadtests.models import LoadTestPhase
 from tunediff.server.loadtests.verdicts import judge
+from tunediff.server.platform.database import lock
 
 _DEMO = Actor(ActorKind.SYSTEM, "Demo")
 _STEP = timedelta(minutes=5)
@@ -44,7 +45,11 @@ _TEXTS = {
 @handler(service.MAKE_CHANGE)
 def make_change(db: Session, job: Job) -> None:
     host = db.get(Host, UUID(job.payload["host_id"]))
-    if host is None or db.scalar(select(ChangeHost.id).filter_by(host_id=host.id).limit(1)):
+    if host is None:
+        return
+    # Before any other row, as removing the demo does, so that the two cannot deadlock.
+    lock(db, host)
+    if db.scalar(select(ChangeHost.id).filter_by(host_id=host.id).limit(1)):
         return
     fixable = select(Finding.id).filter_by(host_id=host.id, fixable=True)
     finding_ids = list(db.scalars(fixable.where(Finding.state.in_(COUNTED))))

@@ -5,7 +5,7 @@ import time
 from typing import Any, TypeVar
 from uuid import UUID
 
-from sqlalchemy import URL, Engine, create_engine, event, select, update
+from sqlalchemy import URL, ColumnElement, Engine, create_engine, event, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -107,6 +107,13 @@ def get_locked(db: Session, model: type[R], row_id: UUID) -> R:
         return row
     locked = select(model).where(model.id == row_id).with_for_update(key_share=True, of=model)
     return db.scalars(locked.execution_options(populate_existing=True)).one()
+
+
+def lock_to_delete(db: Session, model: type[Row], *where: ColumnElement[bool]) -> list[UUID]:
+    """Stronger than `lock`: it also waits for whoever is adding a row that refers to these."""
+    if db.get_bind().dialect.name == "sqlite":
+        db.execute(update(model).where(*where).values(created_at=model.created_at))
+    return list(db.scalars(select(model.id).where(*where).order_by(model.id).with_for_update()))
 
 
 def dialect_insert(db: Session, model: type[Row]) -> sqlite.Insert | postgresql.Insert:
