@@ -17,6 +17,8 @@ CAPTURE_SECONDS = 6
 MAX_ROUNDS = 4
 # True of any machine that a load generator shares, and no claim about a setting.
 HONEST_WHEN_HEALTHY = {"cpu-saturated", "cpu-steal"}
+# The hypervisor's doing. No scenario causes it or can prevent it, so it may rightly come first.
+FROM_OUTSIDE_THE_LAB = {"cpu-steal"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def judge(scenario: Scenario, report: Report) -> Iterator[str]:
             yield f"{check.rule} errored: {check.reason}"
     if scenario.healthy:
         yield from (f"false {f.rule}" for f in urgent(report) if f.rule not in HONEST_WHEN_HEALTHY)
-    fired = [finding.rule for finding in report.findings]
+    fired = [f.rule for f in report.findings if f.rule not in FROM_OUTSIDE_THE_LAB]
     yield from (f"missed {cause}" for cause in scenario.causes if cause not in fired)
     if scenario.causes and fired and fired[0] not in scenario.causes:
         yield f"{fired[0]} ranks first"

@@ -34,3 +34,13 @@ def test_a_container_is_never_tuned_through_its_host():
     report = report_of("own-namespace")
     assert not any("somaxconn" in change.diff for change in report.changes)
     assert any("somaxconn" in (step.snippet or "") for step in report.manual)
+
+
+@pytest.mark.parametrize(
+    ("rule", "problems"), [("cpu-steal", []), ("cpu-saturated", ["cpu-saturated ranks first"])]
+)
+def test_only_the_hypervisor_may_rank_above_the_true_cause(rule, problems):
+    report = report_of("no-keepalive")
+    above = report.findings[0].model_copy(update={"rule": rule})
+    outranked = report.model_copy(update={"findings": (above, *report.findings)})
+    assert list(judge(SCENARIOS["no-keepalive"], outranked)) == problems
