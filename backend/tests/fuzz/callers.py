@@ -40,8 +40,7 @@ class Caller:
     def _send(self, route, case, random, spoilt):
         try:
             client, request = self._client(route), self._request(route, case, random)
-        except (AssertionError, IndexError, StopIteration):
-            # They may also have ruined what a factory builds on.
+        except (AssertionError, IndexError):  # They may also have ruined what a factory builds on.
             self.start_over()
             client, request = self._client(route), self._request(route, case, random)
         if spoilt:

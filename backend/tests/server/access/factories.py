@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 from tests.engine.formats.loadtests.results import wrk
+from tests.server.dashboard.scenes import every_page
 from tests.server.harness import ok
 
 PUBLIC = {
@@ -47,14 +48,7 @@ def _made(world, path, **request):
 
 
 def _listed(world, path):
-    """Page by page, because the fuzzer makes hundreds of members."""
-    params = {}
-    while True:
-        page = ok(world.admin.get(f"/api/v1{path}", params=params))
-        yield from page["items"]
-        if not page.get("next"):
-            return
-        params = {"cursor": page["next"]}
+    return ok(world.admin.get(f"/api/v1{path}"))["items"]
 
 
 def organisation_id(world):
@@ -67,7 +61,9 @@ def user_id(world):
 
 def member_id(world):
     user = world.user("viewer").user_id
-    return next(m["id"] for m in _listed(world, "/members") if m["user"]["id"] == user)
+    # The fuzzer makes hundreds of members.
+    members = every_page(world.admin, "/members", limit=200)
+    return next(m["id"] for m in members if m["user"]["id"] == user)
 
 
 def invitation_id(world):
@@ -84,11 +80,11 @@ def host_id(world):
 
 
 def bundle_id(world):
-    return next(_listed(world, f"/hosts/{world.host.id}/bundles"))["id"]
+    return _listed(world, f"/hosts/{world.host.id}/bundles")[0]["id"]
 
 
 def finding_id(world):
-    return next(_listed(world, f"/hosts/{world.host.id}/findings"))["id"]
+    return _listed(world, f"/hosts/{world.host.id}/findings")[0]["id"]
 
 
 def change_id(world):

@@ -93,8 +93,7 @@ def lock(db: Session, row: Row) -> None:
     model = type(row)
     db.flush()
     if db.get_bind().dialect.name == "sqlite":
-        # SQLite has no row locks: any write takes the lock of the whole database.
-        db.execute(update(model).where(model.id == row.id).values(created_at=model.created_at))
+        _lock_sqlite(db, model, model.id == row.id)
     else:
         db.execute(select(model.id).where(model.id == row.id).with_for_update(key_share=True))
     db.refresh(row)
@@ -109,11 +108,16 @@ def get_locked(db: Session, model: type[R], row_id: UUID) -> R:
     return db.scalars(locked.execution_options(populate_existing=True)).one()
 
 
-def lock_to_delete(db: Session, model: type[Row], *where: ColumnElement[bool]) -> list[UUID]:
+def lock_to_delete(db: Session, model: type[Row], where: ColumnElement[bool]) -> list[UUID]:
     """Stronger than `lock`: it also waits for whoever is adding a row that refers to these."""
     if db.get_bind().dialect.name == "sqlite":
-        db.execute(update(model).where(*where).values(created_at=model.created_at))
-    return list(db.scalars(select(model.id).where(*where).order_by(model.id).with_for_update()))
+        _lock_sqlite(db, model, where)
+    return list(db.scalars(select(model.id).where(where).order_by(model.id).with_for_update()))
+
+
+def _lock_sqlite(db: Session, model: type[Row], where: ColumnElement[bool]) -> None:
+    """SQLite has no row locks: any write takes the lock of the whole database."""
+    db.execute(update(model).where(where).values(created_at=model.created_at))
 
 
 def dialect_insert(db: Session, model: type[Row]) -> sqlite.Insert | postgresql.Insert:
