@@ -3104,7 +3104,7 @@ export interface components {
          * ChangeAction
          * @enum {string}
          */
-        ChangeAction: "create" | "revise" | "regenerate" | "request-review" | "approve" | "request-changes" | "mark-applied" | "mark-rolled-back" | "close" | "start-rollout" | "confirm-rollout" | "cancel-rollout" | "undo-rollout" | "preapprove" | "finish-rollout" | "fail-rollout" | "mark-stale" | "confirm" | "judge" | "verify";
+        ChangeAction: "create" | "revise" | "regenerate" | "request-review" | "approve" | "request-changes" | "mark-applied" | "mark-rolled-back" | "close" | "start-rollout" | "confirm-rollout" | "cancel-rollout" | "undo-rollout" | "preapprove" | "withdraw-approval" | "finish-rollout" | "fail-rollout" | "mark-stale" | "confirm" | "judge" | "verify";
         /**
          * ChangeByHand
          * @description An exact change that no editor makes, such as an audit rule. It is always a manual step.

@@ -7,6 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from tests.engine.builders import nginx_conf, overloaded_nginx
+from tests.server.accounts.scenes import member_url
 from tests.server.agents.scenes import last_polled
 from tests.server.changes.scenes import act, approved, propose, url, with_conf
 from tests.server.harness import ok, refused
@@ -97,6 +98,21 @@ def test_all_is_checked_again_when_the_window_opens(server, admin, meanwhile):
     scene.let_pass(hours=1)
     assert (scene.states, agent.poll()) == (("failed", ["skipped"]), [])
     assert meanwhile in scene.rollout["cause"]
+
+
+@pytest.mark.parametrize("cause", ["stricter policy", "approver removed"])
+def test_a_rollout_stops_as_soon_as_its_approval_lapses(server, admin, cause):
+    scene = Scene(server, admin, hosts=2)
+    one, two = scene.start(hold=True)
+    one.obey("apply")
+    if cause == "stricter policy":
+        ok(admin.post("/api/v1/approval-rules", json={"approvals": 2}))
+    else:
+        admin.delete(member_url(admin, scene.approver))
+    server.settle()
+    one.obey("rollback")
+    assert (scene.states, two.poll()) == (("failed", ["rolled-back", "skipped"]), [])
+    assert "lack the approvals" in scene.rollout["cause"]
 
 
 def test_a_host_takes_one_attempt_at_a_time(server, admin):

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import update
 
 from tests.engine.formats.loadtests.results import wrk
+from tests.server.accounts.scenes import member_url
 from tests.server.changes.scenes import act, draft, edit_of, revise, url
 from tests.server.harness import ok, refused
 from tests.server.integrations.steps import INTEGRATIONS, add, deliveries, skip_the_wait
@@ -144,6 +145,24 @@ def test_a_ticket_that_said_not_to_apply_hears_of_the_approval(server, admin, ch
     (comment,) = issue["comments"]
     assert "It is approved." in comment
     assert "| Reviewer |" in comment
+
+
+@pytest.mark.parametrize("cause", ["stricter policy", "approver removed"])
+def test_a_ticket_that_said_approved_hears_when_that_ends(server, admin, change, remote, cause):
+    reviewer = server.user("approver")
+    ok(act(admin, change, "request-review"))
+    ok(act(reviewer, change, "approve"))
+    export(server, admin, change, add(admin, remote.settings))
+    if cause == "stricter policy":
+        ok(admin.post("/api/v1/approval-rules", json={"approvals": 2}))
+    else:
+        admin.delete(member_url(admin, reviewer))
+    server.settle()
+    skip_the_wait(server)
+    (issue,) = remote.issues
+    assert "It is approved." in issue["text"]
+    (comment,) = issue["comments"]
+    assert "do not apply it" in comment
 
 
 def test_a_comment_never_goes_to_another_projects_issue(server, admin, change, remote):

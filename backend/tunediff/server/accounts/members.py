@@ -10,6 +10,10 @@ from tunediff.server.accounts.models import Membership, Organisation, Role, Toke
 from tunediff.server.audit import service as audit
 from tunediff.server.platform.database import get_owned, insert_if_new, lock
 from tunediff.server.platform.errors import ConflictError
+from tunediff.server.platform.signals import Signal
+
+APPROVER_LOST = Signal[[Session, Membership]]()
+"""A member who could approve changes is being removed, or given a role that cannot."""
 
 
 def join(db: Session, organisation_id: UUID, user: User, role: Role) -> Membership:
@@ -32,6 +36,8 @@ def change_role(db: Session, organisation_id: UUID, member_id: UUID, role: Role)
     audit.note(db, member.user, previous_role=member.role, role=role)
     if role != Role.ADMIN:
         _step_down(db, member)
+    if not role.includes(Role.APPROVER):
+        _stop_approving(db, member)
     member.role = role
     return member
 
@@ -41,6 +47,7 @@ def remove(db: Session, organisation_id: UUID, member_id: UUID) -> None:
     member = _take(db, organisation_id, member_id)
     audit.note(db, member.user, role=member.role)
     _step_down(db, member)
+    _stop_approving(db, member)
     tokens.revoke(db, Token.organisation_id == organisation_id, Token.user_id == member.user_id)
     db.delete(member)
 
@@ -49,6 +56,11 @@ def _take(db: Session, organisation_id: UUID, member_id: UUID) -> Membership:
     # One at a time, or two admins could each remove the other.
     lock(db, db.get_one(Organisation, organisation_id))
     return get_owned(db, Membership, organisation_id, member_id)
+
+
+def _stop_approving(db: Session, member: Membership) -> None:
+    if member.role.includes(Role.APPROVER):
+        APPROVER_LOST.send(db, member)
 
 
 def _step_down(db: Session, member: Membership) -> None:

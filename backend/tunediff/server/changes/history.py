@@ -49,7 +49,7 @@ def announce(db: Session, change: Change, actor: audit.Actor, event: ChangeEvent
     detail: dict[str, Any] = {"revision": event.revision, "content_hash": event.content_hash}
     if actor.kind == ActorKind.SYSTEM:
         name = event.action.replace("-", "_")
-        name += "" if name.endswith("_rollout") else "_change"
+        name += "" if name.endswith(("_rollout", "_approval")) else "_change"
         audit.record(
             db, change.organisation_id, name, change, actor=actor, note=event.comment, **detail
         )
@@ -71,11 +71,22 @@ def authors(change: Change) -> set[UUID]:
 
 
 def standing_approvals(change: Change) -> list[ChangeEvent]:
+    return [given for given in _not_withdrawn(change) if given.content_hash == change.content_hash]
+
+
+def approvers_of_any_revision(change: Change) -> set[UUID | None]:
+    """An approval of earlier diffs stands again if a revision returns to them."""
+    return {given.actor_id for given in _not_withdrawn(change)}
+
+
+def _not_withdrawn(change: Change) -> list[ChangeEvent]:
     approvals: list[ChangeEvent] = []
     for event in change.events:
         if event.action == ChangeAction.REQUEST_CHANGES:
             approvals = []
-        elif event.action == ChangeAction.APPROVE and event.content_hash == change.content_hash:
+        elif event.action == ChangeAction.WITHDRAW_APPROVAL:
+            approvals = [given for given in approvals if given.actor_id != event.actor_id]
+        elif event.action == ChangeAction.APPROVE:
             approvals.append(event)
     return approvals
 

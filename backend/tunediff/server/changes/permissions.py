@@ -73,7 +73,8 @@ def waits_for(caller: Principal) -> ColumnElement[bool]:
     withdrawn = exists().where(
         later.change_id == ChangeEvent.change_id,
         later.position > ChangeEvent.position,
-        later.action == ChangeAction.REQUEST_CHANGES,
+        (later.action == ChangeAction.REQUEST_CHANGES)
+        | ((later.action == ChangeAction.WITHDRAW_APPROVAL) & (later.actor_id == me)),
     )
     approved = and_(
         ChangeEvent.action == ChangeAction.APPROVE,

@@ -15,8 +15,12 @@ from tunediff.server.hosts.models import HostTag
 from tunediff.server.hosts.tags import tags_of
 from tunediff.server.jobs.service import enqueue
 from tunediff.server.platform.database import lock
+from tunediff.server.platform.signals import Signal
 
 REASSESS = "changes.reassess"
+
+POLICY_APPLIED = Signal[[Session, Change]]()
+"""A new rule or tag has approved the change, or put it back in review."""
 
 _RISKS = list(Risk)
 
@@ -107,8 +111,15 @@ def reassess_all(db: Session, organisation_id: UUID, host_id: UUID | None = None
             # The caller holds the host's lock, for which a rollout of this change may be waiting.
             enqueue(db, organisation_id, REASSESS, change_id=str(change.id))
         else:
-            lock(db, change)
-            reassess(db, change)
+            follow_policy(db, change)
+
+
+def follow_policy(db: Session, change: Change) -> None:
+    lock(db, change)
+    before = change.state
+    reassess(db, change)
+    if change.state != before:
+        POLICY_APPLIED.send(db, change)
 
 
 def _try_lock(db: Session, change: Change) -> bool:

@@ -1,22 +1,26 @@
 """What people do to a change: edit it, review it, and say what became of it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from uuid import UUID
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tunediff.server.accounts.auth import Principal
-from tunediff.server.accounts.models import Membership, Role
+from tunediff.server.accounts.models import Membership, Role, User
+from tunediff.server.audit.service import SYSTEM
 from tunediff.server.changes import history, outcome, policy
 from tunediff.server.changes.models import Change, ChangeHost, ChangeReviewer
 from tunediff.server.changes.permissions import claim
 from tunediff.server.changes.schemas import ChangeEdit
-from tunediff.server.changes.workflow import ChangeAction, ChangeHostState, ChangeState
+from tunediff.server.changes.workflow import OPEN, ChangeAction, ChangeHostState, ChangeState
 from tunediff.server.platform.database import lock
 from tunediff.server.platform.errors import ConflictError, InvalidError
 from tunediff.server.platform.models import now
 from tunediff.server.platform.signals import Signal
+
+WITHDRAW = "changes.withdraw-approvals"
 
 REVIEWERS_ADDED = Signal[[Session, Change, list[ChangeReviewer]]]()
 
@@ -52,6 +56,22 @@ def act(
         event = history.record(change, caller.actor, action, comment)
         policy.reassess(db, change)
         history.announce(db, change, caller.actor, event)
+
+
+def withdraw_approvals(db: Session, organisation_id: UUID, user: User) -> None:
+    """From open changes only: the others keep the record of who approved them."""
+    approved = select(Change).where(
+        Change.organisation_id == organisation_id,
+        Change.state.in_(OPEN),
+        Change.events.any(action=ChangeAction.APPROVE, actor_id=user.id),
+    )
+    actor, why = replace(SYSTEM, id=user.id), f"{user.name} can no longer approve changes."
+    for change in db.scalars(approved.order_by(Change.number)).all():
+        lock(db, change)
+        if change.state in OPEN and user.id in history.approvers_of_any_revision(change):
+            event = history.record(change, actor, ChangeAction.WITHDRAW_APPROVAL, why)
+            policy.reassess(db, change)
+            history.announce(db, change, actor, event)
 
 
 def _chosen(

@@ -31,6 +31,7 @@ class ChangeAction(StrEnum):
     UNDO_ROLLOUT = "undo-rollout"
     # Only TuneDiff itself does these.
     PREAPPROVE = "preapprove"
+    WITHDRAW_APPROVAL = "withdraw-approval"
     FINISH_ROLLOUT = "finish-rollout"
     FAIL_ROLLOUT = "fail-rollout"
     MARK_STALE = "mark-stale"
@@ -56,6 +57,9 @@ SUBMITTED = (ChangeState.IN_REVIEW, ChangeState.APPROVED)
 OPEN = UNREVIEWED + SUBMITTED
 IN_PLACE = (ChangeState.APPLIED, ChangeState.VERIFIED)
 PAST_REVIEW = (ChangeState.APPROVED, *IN_PLACE, ChangeState.ROLLED_BACK)
+
+BRAKES = (ChangeAction.REQUEST_CHANGES, ChangeAction.WITHDRAW_APPROVAL, ChangeAction.MARK_STALE)
+"""After one of these, a change that could be applied may no longer be."""
 
 AVAILABILITY = {
     ChangeAction.REVISE: Availability(OPEN, "revised"),

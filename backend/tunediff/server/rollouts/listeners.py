@@ -7,7 +7,8 @@ from tunediff.server.agents.models import AgentRecord, Order, OrderKind
 from tunediff.server.agents.orders import AGENT_STATUS_CHANGED, ORDER_REPORTED
 from tunediff.server.changes.history import CHANGE_EVENT
 from tunediff.server.changes.models import Change, ChangeEvent
-from tunediff.server.changes.workflow import ChangeAction
+from tunediff.server.changes.policy import POLICY_APPLIED
+from tunediff.server.changes.workflow import BRAKES
 from tunediff.server.hosts.models import Host
 from tunediff.server.rollouts.models import ADVANCING, Attempt, Rollout
 from tunediff.server.rollouts.progress import advance_later
@@ -34,9 +35,14 @@ def follow_status(db: Session, host: Host, record: AgentRecord) -> None:
 
 @CHANGE_EVENT.listen
 def follow_change(db: Session, change: Change, event: ChangeEvent) -> None:
-    if event.action in (ChangeAction.REQUEST_CHANGES, ChangeAction.MARK_STALE):
-        advancing = select(Rollout.id).where(
-            Rollout.change_id == change.id, Rollout.state.in_(ADVANCING)
-        )
-        for rollout_id in db.scalars(advancing).all():
-            advance_later(db, change.organisation_id, rollout_id)
+    if event.action in BRAKES:
+        check_rollouts(db, change)
+
+
+@POLICY_APPLIED.listen
+def check_rollouts(db: Session, change: Change) -> None:
+    advancing = select(Rollout.id).where(
+        Rollout.change_id == change.id, Rollout.state.in_(ADVANCING)
+    )
+    for rollout_id in db.scalars(advancing).all():
+        advance_later(db, change.organisation_id, rollout_id)

@@ -2,11 +2,12 @@ from sqlalchemy.orm import Session
 
 from tunediff.server.changes.history import CHANGE_EVENT
 from tunediff.server.changes.models import Change, ChangeEvent
-from tunediff.server.changes.workflow import ChangeAction, ChangeState
+from tunediff.server.changes.policy import POLICY_APPLIED
+from tunediff.server.changes.workflow import BRAKES, ChangeAction, ChangeState
 from tunediff.server.tickets.filing import follow_up
 from tunediff.server.tickets.status import OUTCOMES
 
-_STOPS = (ChangeAction.REQUEST_CHANGES, ChangeAction.MARK_STALE, ChangeAction.CLOSE)
+_STOPS = (*BRAKES, ChangeAction.CLOSE)
 _AGENTS = (
     ChangeAction.PREAPPROVE,
     ChangeAction.START_ROLLOUT,
@@ -27,5 +28,10 @@ def keep_tickets_current(db: Session, change: Change, event: ChangeEvent) -> Non
     elif event.action in _STOPS + _AGENTS or (
         event.action == ChangeAction.APPROVE and change.state == ChangeState.APPROVED
     ):
-        # The ticket says whether it may be applied, and that has changed.
-        follow_up(db, change, "status")
+        restate_status(db, change)
+
+
+@POLICY_APPLIED.listen
+def restate_status(db: Session, change: Change) -> None:
+    """The ticket says whether the change may be applied, and that has changed."""
+    follow_up(db, change, "status")

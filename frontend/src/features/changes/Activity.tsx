@@ -37,6 +37,7 @@ const EVENTS: Record<ChangeAction, { text: string; icon: LucideIcon; color: stri
   judge: { text: "judged its load tests", icon: Gauge, color: "blue" },
   verify: { text: "verified it", icon: BadgeCheck, color: "green" },
   preapprove: { text: "approved it. No person did", icon: ShieldCheck, color: "green" },
+  "withdraw-approval": { text: "withdrew an approval", icon: Undo2, color: "yellow" },
   "start-rollout": { text: "started a rollout", icon: Rocket, color: "blue" },
   "confirm-rollout": { text: "confirmed the rollout", icon: Check, color: "blue" },
   "cancel-rollout": { text: "cancelled the rollout", icon: X, color: "gray" },

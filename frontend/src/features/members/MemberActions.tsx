@@ -32,7 +32,8 @@ function RoleForm({ member, onSaved }: Props & { onSaved: () => void }) {
   return (
     <Form action={change} submitLabel="Save role">
       <Text fz="sm">
-        The new role holds at once for <b>{member.user.name}</b>, and caps their API tokens.
+        The new role holds at once for <b>{member.user.name}</b>, and caps their API tokens. A role
+        that cannot approve withdraws their approvals of open changes.
       </Text>
       <RoleSelect defaultValue={member.role} />
     </Form>
@@ -76,7 +77,7 @@ export function MemberActions({ member }: Props) {
       <ConfirmButton
         {...SMALL}
         title={`Remove ${member.user.name}?`}
-        message="Their sessions end at once, with every API token, enrolment token and invitation that they made here. Enrolled hosts, their changes and the audit log stay."
+        message="Their sessions end at once, with every API token, enrolment token and invitation that they made here. Their approvals of open changes are withdrawn, which can stop a rollout. Enrolled hosts, their changes and the audit log stay."
         confirmLabel="Remove member"
         onConfirm={() => unwrap(api.DELETE("/api/v1/members/{member_id}", pathOf(member)))}
       >

@@ -38,6 +38,7 @@ const DONE: Partial<Record<Schemas["ChangeAction"], string>> = {
   "mark-rolled-back": "Change rolled back",
   close: "Change closed",
   preapprove: "Change approved by policy",
+  "withdraw-approval": "Approval withdrawn",
   "start-rollout": "Rollout started",
   "confirm-rollout": "Rollout confirmed",
   "cancel-rollout": "Rollout cancelled",
