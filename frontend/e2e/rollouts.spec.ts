@@ -54,8 +54,10 @@ test("an approved change is applied to a real nginx by its agent, and rolled bac
     const somaxconn = rollout.getByRole("row", { name: /somaxconn/ }).getByRole("cell");
     await expect(somaxconn).toHaveText([/somaxconn/, "128", backlog, backlog]);
     expect(await faultsOf(admin)).toEqual([]);
+    await rollout.getByLabel("What you checked").fill("No overflows");
     await rollout.getByRole("button", { name: "Confirm" }).click();
     await expect(rollout.getByRole("status")).toContainText("Done");
+    await expect(admin.getByText("On web-1. No overflows")).toBeVisible();
   });
 
   await test.step("a rollback leaves the host as it was", async () => {

@@ -1,17 +1,14 @@
-import { Alert, Box, Button, Divider, Group, Paper, Progress, Stack, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { Alert, Box, Divider, Group, Paper, Progress, Stack, Text } from "@mantine/core";
 
 import { useHasRole } from "@/api/session";
-import { ConfirmButton } from "@/components/ConfirmButton";
 import { Rows } from "@/components/Rows";
 import { Tag } from "@/components/Tag";
 import { Time } from "@/components/Time";
 import { formatDuration, plural } from "@/lib/format";
-import { notifyError } from "@/lib/notify";
 
-import { actOn, type Rollout } from "./api";
+import type { Rollout } from "./api";
 import { AttemptRow } from "./AttemptRow";
-import { RollBackButton } from "./RollBackButton";
+import { RolloutActions } from "./RolloutActions";
 import { describeWindow, ROLLOUT_STATES } from "./words";
 
 /** `asOf` is when the rollout was fetched, by this browser's clock. */
@@ -36,7 +33,7 @@ export function RolloutCard({ rollout, asOf }: { rollout: Rollout; asOf: number 
               {settingsOf(rollout).map((setting) => ` · ${setting}`)}
             </Text>
           </Box>
-          {mayAct && <Actions rollout={rollout} />}
+          {mayAct && <RolloutActions rollout={rollout} />}
         </Group>
         {rollout.active && attempts.length > 1 && (
           <Progress aria-label="Hosts confirmed" value={(100 * confirmed) / attempts.length} />
@@ -67,34 +64,4 @@ function settingsOf(rollout: Rollout): string[] {
     opens_at && closes_at && time_zone && describeWindow(opens_at, closes_at, time_zone),
     rollout.attempts.some(({ preapproved }) => preapproved) && "approved by policy",
   ].filter((setting) => typeof setting === "string");
-}
-
-function Actions({ rollout }: { rollout: Rollout }) {
-  const confirm = useMutation({
-    mutationFn: () => actOn(rollout.id, "confirm"),
-    onError: notifyError,
-  });
-  const waiting = rollout.attempts.filter(({ state, request }) => state === "waiting" && !request);
-  const canWait = rollout.hold || rollout.soak_seconds > 0;
-  return (
-    <Group gap="xs">
-      {waiting.length > 0 && canWait && !rollout.automatic && (
-        <Button size="xs" loading={confirm.isPending} onClick={() => confirm.mutate()}>
-          {rollout.hold ? "Confirm" : "Confirm now"}
-        </Button>
-      )}
-      {rollout.active && rollout.state !== "rolling-back" && (
-        <ConfirmButton
-          size="xs"
-          title="Cancel this rollout?"
-          message="No more hosts start. Hosts that are not confirmed yet are rolled back, and confirmed hosts keep the change."
-          confirmLabel="Stop the rollout"
-          onConfirm={() => actOn(rollout.id, "cancel")}
-        >
-          Cancel rollout
-        </ConfirmButton>
-      )}
-      <RollBackButton rollout={rollout} />
-    </Group>
-  );
 }

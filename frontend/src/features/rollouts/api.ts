@@ -36,9 +36,9 @@ export function startRollout(change_id: string, body: Schemas["NewRollout"]) {
   return unwrap(api.POST("/api/v1/changes/{change_id}/rollouts", { params, body }));
 }
 
-export function actOn(rollout_id: string, action: "confirm" | "cancel") {
+export function actOn(rollout_id: string, action: "confirm" | "cancel", comment: string) {
   const params = { path: { rollout_id } };
-  return unwrap(api.POST(`/api/v1/rollouts/{rollout_id}/${action}`, { params }));
+  return unwrap(api.POST(`/api/v1/rollouts/{rollout_id}/${action}`, { params, body: { comment } }));
 }
 
 export function rollBack(rollout_id: string, comment: string, host_ids?: string[]) {
