@@ -6,8 +6,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tunediff.engine.model.base import Activation, Risk
+from tunediff.server.audit.service import Actor
 from tunediff.server.changes import content
-from tunediff.server.changes.history import standing_approvals, was_sent_back
+from tunediff.server.changes.history import announce, record, standing_approvals, was_sent_back
 from tunediff.server.changes.models import ApprovalRule, Change, ChangeEvent, PreapprovalRule
 from tunediff.server.changes.plans import plans_of
 from tunediff.server.changes.workflow import SUBMITTED, ChangeAction, ChangeState
@@ -97,6 +98,15 @@ def reassess(db: Session, change: Change) -> None:
     """A submitted change is approved for exactly as long as it has the approvals that it needs."""
     if change.state in SUBMITTED:
         change.state = ChangeState.APPROVED if is_approved(db, change) else ChangeState.IN_REVIEW
+
+
+def log_and_reassess(
+    db: Session, change: Change, actor: Actor, action: ChangeAction, comment: str = ""
+) -> None:
+    """For an event that bears on approval: listeners must see the state that it leads to."""
+    event = record(change, actor, action, comment)
+    reassess(db, change)
+    announce(db, change, actor, event)
 
 
 def reassess_all(db: Session, organisation_id: UUID, host_id: UUID | None = None) -> None:

@@ -53,9 +53,7 @@ def act(
         raise InvalidError("Say in a comment what should change.")
     else:
         change.state = _LEADS_TO[action]
-        event = history.record(change, caller.actor, action, comment)
-        policy.reassess(db, change)
-        history.announce(db, change, caller.actor, event)
+        policy.log_and_reassess(db, change, caller.actor, action, comment)
 
 
 def withdraw_approvals(db: Session, organisation_id: UUID, user: User) -> None:
@@ -69,9 +67,7 @@ def withdraw_approvals(db: Session, organisation_id: UUID, user: User) -> None:
     for change in db.scalars(approved.order_by(Change.number)).all():
         lock(db, change)
         if change.state in OPEN and user.id in history.approvers_of_any_revision(change):
-            event = history.record(change, actor, ChangeAction.WITHDRAW_APPROVAL, why)
-            policy.reassess(db, change)
-            history.announce(db, change, actor, event)
+            policy.log_and_reassess(db, change, actor, ChangeAction.WITHDRAW_APPROVAL, why)
 
 
 def _chosen(

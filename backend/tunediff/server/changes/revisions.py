@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from tunediff.engine.model.findings import Finding
 from tunediff.engine.model.plan import Plan, PlanOptions
 from tunediff.server.accounts.auth import Principal
-from tunediff.server.changes import content, history, policy
+from tunediff.server.changes import content, policy
 from tunediff.server.changes.models import Change
 from tunediff.server.changes.permissions import claim
 from tunediff.server.changes.planning import HostPlan, plan_host, require_known_options
@@ -61,9 +61,7 @@ def _add(
         )
     change.revision += 1
     store_plans(db, change, planned)
-    event = history.record(change, caller.actor, action)
-    policy.reassess(db, change)
-    history.announce(db, change, caller.actor, event)
+    policy.log_and_reassess(db, change, caller.actor, action)
 
 
 def compare(db: Session, change: Change, earlier: int, later: int) -> RevisionComparison:

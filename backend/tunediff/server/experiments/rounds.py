@@ -70,9 +70,7 @@ def _open(
     if change.state == ChangeState.DRAFT and preapprove(db, change):
         actor = journal.actor_of(experiment)
         change.state = ChangeState.IN_REVIEW
-        event = history.record(change, actor, ChangeAction.REQUEST_REVIEW)
-        policy.reassess(db, change)
-        history.announce(db, change, actor, event)
+        policy.log_and_reassess(db, change, actor, ChangeAction.REQUEST_REVIEW)
 
 
 def preapprove(db: Session, change: Change) -> str | None:
