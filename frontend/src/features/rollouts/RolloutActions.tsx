@@ -1,11 +1,11 @@
-import { Button, Group, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Group, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 
-import { ConfirmButton } from "@/components/ConfirmButton";
 import { notifyError } from "@/lib/notify";
 
 import { actOn, type Rollout } from "./api";
+import { ReasonButton } from "./ReasonButton";
 import { RollBackButton } from "./RollBackButton";
 
 export function RolloutActions({ rollout }: { rollout: Rollout }) {
@@ -14,7 +14,17 @@ export function RolloutActions({ rollout }: { rollout: Rollout }) {
   return (
     <Group gap="xs">
       {waiting && canWait && !rollout.automatic && <Confirm rollout={rollout} />}
-      {rollout.active && rollout.state !== "rolling-back" && <Cancel rollout={rollout} />}
+      {rollout.active && rollout.state !== "rolling-back" && (
+        <ReasonButton
+          size="xs"
+          title="Cancel this rollout?"
+          message="No more hosts start. Hosts that are not confirmed yet are rolled back, and confirmed hosts keep the change."
+          confirmLabel="Stop the rollout"
+          onConfirm={(reason) => actOn(rollout.id, "cancel", reason)}
+        >
+          Cancel rollout
+        </ReasonButton>
+      )}
       <RollBackButton rollout={rollout} />
     </Group>
   );
@@ -42,28 +52,5 @@ function Confirm({ rollout }: { rollout: Rollout }) {
         {rollout.hold ? "Confirm" : "Confirm now"}
       </Button>
     </Group>
-  );
-}
-
-function Cancel({ rollout }: { rollout: Rollout }) {
-  const [reason, setReason] = useInputState("");
-  return (
-    <ConfirmButton
-      size="xs"
-      title="Cancel this rollout?"
-      message={
-        <Stack gap="xs">
-          <Text inherit>
-            No more hosts start. Hosts that are not confirmed yet are rolled back, and confirmed
-            hosts keep the change.
-          </Text>
-          <TextInput label="Reason" maxLength={10_000} value={reason} onChange={setReason} />
-        </Stack>
-      }
-      confirmLabel="Stop the rollout"
-      onConfirm={() => actOn(rollout.id, "cancel", reason)}
-    >
-      Cancel rollout
-    </ConfirmButton>
   );
 }
