@@ -16,11 +16,19 @@ type source struct {
 	optional     bool              // Not every kernel has it.
 	edgesOnly    bool              // It is too wide, or there are too many, to read each second.
 	keepsLine    func([]byte) bool // nil keeps all
+	explain      func(error) error // nil leaves an error as it is
 }
 
 // The files that the kernel formats in one piece.
 var oneRecord = map[string]bool{"stat": true, "loadavg": true, "meminfo": true, "file-nr": true,
 	"cpu": true, "memory": true, "io": true, "netstat": true, "snmp": true, "sockstat": true}
+
+func (s source) problem(err error) error {
+	if s.explain == nil {
+		return err
+	}
+	return s.explain(err)
+}
 
 // filter drops the unwanted lines, in place.
 func (s source) filter(text []byte) []byte {
@@ -38,14 +46,14 @@ func (s source) filter(text []byte) []byte {
 
 // counters copies kernel files at each sample. They stay open, which is cheaper
 // and keeps a namespace readable after the process that led to it has ended.
-func counters(name string, fs hostfs.FS, sources []source, explain func(error) error) collector {
+func counters(name string, fs hostfs.FS, sources []source) collector {
 	files := make([]*os.File, len(sources))
 	var buffer []byte
 	return collector{
 		name: name,
 		start: func(r *recorder) {
 			for i, source := range sources {
-				if file, err := fs.Open(source.path); !(source.optional && hasEnded(err)) && !r.failed(explain(err)) {
+				if file, err := fs.Open(source.path); !(source.optional && hasEnded(err)) && !r.failed(source.problem(err)) {
 					r.keep(file)
 					files[i] = file
 				}
@@ -56,7 +64,7 @@ func counters(name string, fs hostfs.FS, sources []source, explain func(error) e
 				if file == nil || (sources[i].edgesOnly && !now.isEdge()) {
 					continue
 				}
-				if text, err := hostfs.Reread(file, &buffer, oneRecord[path.Base(sources[i].path)]); !r.failed(explain(err)) {
+				if text, err := hostfs.Reread(file, &buffer, oneRecord[path.Base(sources[i].path)]); !r.failed(sources[i].problem(err)) {
 					text = sources[i].filter(text)
 					if r.frame(sources[i].member, text); now.number == 0 && !sources[i].edgesOnly {
 						r.reserve(sources[i].member, now.last*(len(text)+len(text)/32+len("@@ 100000\n")))
@@ -66,8 +74,6 @@ func counters(name string, fs hostfs.FS, sources []source, explain func(error) e
 		},
 	}
 }
-
-func unchanged(err error) error { return err }
 
 func hostSources(paths ...string) (sources []source) {
 	for _, path := range paths {
@@ -92,7 +98,7 @@ func hasDoneIO(line []byte) bool {
 }
 
 func hostCounters(fs hostfs.FS) collector {
-	return counters("host-counters", fs, hostCounterSources(), unchanged)
+	return counters("host-counters", fs, hostCounterSources())
 }
 
 func wideCounters(fs hostfs.FS) collector {
@@ -100,26 +106,32 @@ func wideCounters(fs hostfs.FS) collector {
 	for i := range sources {
 		sources[i].optional, sources[i].edgesOnly = true, true
 	}
-	wide := counters("wide-counters", fs, sources, unchanged)
+	wide := counters("wide-counters", fs, sources)
 	wide.isDue = tick.isEdge
 	return wide
 }
 
 func pressureSources() []source {
-	return hostSources("/proc/pressure/cpu", "/proc/pressure/memory", "/proc/pressure/io")
+	sources := hostSources("/proc/pressure/cpu", "/proc/pressure/memory", "/proc/pressure/io")
+	for i := range sources {
+		sources[i].explain = explainNoPressure
+	}
+	return sources
+}
+
+func explainNoPressure(err error) error {
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.EOPNOTSUPP) {
+		return absent("this kernel does not report pressure (it needs 4.20 or later, and psi=1 on some)")
+	}
+	return err
 }
 
 func pressure(fs hostfs.FS) collector {
-	return counters("pressure", fs, pressureSources(), func(err error) error {
-		if errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.EOPNOTSUPP) {
-			return absent("this kernel does not report pressure (it needs 4.20 or later, and psi=1 on some)")
-		}
-		return err
-	})
+	return counters("pressure", fs, pressureSources())
 }
 
 func (n *namespace) source(name string) source {
-	return source{path: n.folder + "/" + name, member: n.member("proc/net/" + name), edgesOnly: !n.sampled}
+	return source{path: n.folder + "/" + name, member: n.member("proc/net/" + name), edgesOnly: !n.sampled, explain: n.explain}
 }
 
 func (n *namespace) protocolSources() []source {
@@ -140,5 +152,5 @@ func networkCounters(host survey) collector {
 			sources = append(sources, extra)
 		}
 	}
-	return counters("network-counters", host.fs, sources, unchanged)
+	return counters("network-counters", host.fs, sources)
 }

@@ -130,3 +130,20 @@ func TestAProcessThatEndsOrWhosePIDIsReusedHasNoSecondReading(t *testing.T) {
 	}
 	testhost.Contains(t, asJSON(s.bundle.Manifest.Collectors), `"processes","status":"ok"`)
 }
+
+func TestANamespaceThatEndsIsNoGapUnlessAProcessIsLeftInIt(t *testing.T) {
+	for want, ended := range map[string][]string{"ok": {"5", "6"}, "partial": {"5"}} {
+		root := fixture(t, running(5, 1, "/bin/first"), running(6, 1, "/bin/second"),
+			files{"proc/5/ns/net": "-> net:[8]", "proc/6/ns/net": "-> net:[8]", "proc/5/net/tcp": "  sl\n"})
+		s, options := newSession(time.Now()), Options{FS: hostfs.FS(root), Duration: time.Millisecond, Interval: time.Millisecond, NoSocketDiag: true}
+		defer s.close()
+		host := takeSurvey(s, options)
+		for _, pid := range ended {
+			testhost.Must(t, os.RemoveAll(root+"/proc/"+pid))
+		}
+		s.run(context.Background(), options, []collector{networkCounters(host), socketSummary(host, new(holderTable))})
+		for _, name := range []string{"network-counters", "sockets"} {
+			testhost.Contains(t, asJSON(s.bundle.Manifest.Collectors), `"`+name+`","status":"`+want+`"`)
+		}
+	}
+}

@@ -18,6 +18,7 @@ import (
 type namespace struct {
 	id      string
 	host    bool
+	pids    []int
 	folder  string                   // /proc/PID/net of its oldest process
 	enter   func(func() error) error // runs a function inside it
 	vital   bool                     // the host's, or that of an nginx or a JVM
@@ -30,12 +31,22 @@ type namespace struct {
 
 func (n *namespace) member(name string) string { return "netns/" + n.id + "/" + name }
 
-// explain says in which namespace an error happened.
+// explain says in which namespace an error happened. One that has ended meanwhile is no gap.
 func (n *namespace) explain(err error) error {
 	if err == nil {
 		return nil
 	}
+	if hasEnded(err) && !slices.ContainsFunc(n.pids, n.isRunning) {
+		return absent("namespace " + n.id + " has ended")
+	}
 	return fmt.Errorf("namespace %s: %w", n.id, err)
+}
+
+// isRunning is false for a zombie too, which keeps its folder but has left its namespace.
+func (n *namespace) isRunning(pid int) bool {
+	p := process{pid: pid, fs: n.fs}
+	_, err := namespaceLink(n.fs, p.path(""))
+	return err == nil || netstatInode(p) != 0
 }
 
 func findNamespaces(r *recorder, host *survey, noSocketDiag bool) {
@@ -61,6 +72,7 @@ func findNamespaces(r *recorder, host *survey, noSocketDiag bool) {
 				b.Manifest.Namespaces = append(b.Manifest.Namespaces, bundle.Namespace{ID: n.id, Host: n.host})
 			})
 		}
+		byID[id].pids = append(byID[id].pids, p.pid)
 		host.networkOf[p.pid] = byID[id]
 	}
 	if len(byID) == 0 {
